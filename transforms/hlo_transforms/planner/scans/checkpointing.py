@@ -17,7 +17,7 @@ from hlo_transforms.planner import tuning
 from hlo_transforms.sizes import format_bytes
 
 from .aligning import align_unrolled_scans, offset_stacks
-from .choosing import Choices, share_out, stacked_bytes
+from .choosing import Choice, Choices, share_out, stacked_bytes
 from .levels import Schedule, repeated_trips
 from .loops import Loop
 from .model import ScanModel, UncompiledModel
@@ -126,14 +126,10 @@ def _fit(computation: Computation, room: int, spare_flops: float, model: ScanMod
         model = UncompiledModel(model.module)
     records: list[ScanRecord] = []
     spans: list[_Span] = []
-    chosen = [
-        pair
-        for group in _live_together(find_scans(computation), _calls_in(computation))
-        for reserved in [
-            min(room // tuning.INNER_SCANS_DIVISOR, max(_inner_bytes(scan, model) for scan in group))
-        ]
-        for pair in zip(group, share_out([Choices(s, model, spare_flops) for s in group], room - reserved))
-    ]
+    chosen: list[tuple[Scan, Choice]] = []
+    for group in _live_together(find_scans(computation), _calls_in(computation)):
+        reserved = min(room // tuning.INNER_SCANS_DIVISOR, max(_inner_bytes(scan, model) for scan in group))
+        chosen += zip(group, share_out([Choices(s, model, spare_flops) for s in group], room - reserved))
     innermost: dict[HloOp, list[While]] = {}
     for scan, choice in chosen:
         if choice.saved is None:
