@@ -65,20 +65,17 @@ def insert_copies(module: ModuleOp) -> bool:
     if edges:
         reporting.explain(
             lambda: "\n".join(
-                f"copy-insertion: {_name(a)} must read before {_name(b)} writes" for a, b in edges
+                f"copy-insertion: {a.display_name} must read before {b.display_name} writes" for a, b in edges
             )
         )
     return bool(copies or edges)
 
 
-def _name(op: HloOp) -> str:
-    return f"%{op.hlo_name or op.opcode}"
-
-
 def _explanation(user: HloOp | Computation, paths: list[ShapeIndex]) -> str:
     places = ", ".join(f"{{{commas(path)}}}" for path in paths)
     if isinstance(user, HloOp):
-        return f"copy-insertion: {_name(user)} may not write over its operands at {places}, and gets copies"
+        name = user.display_name
+        return f"copy-insertion: {name} may not write over its operands at {places}, and gets copies"
     return f"copy-insertion: the results of {user.sym_name} at {places} need buffers of their own"
 
 

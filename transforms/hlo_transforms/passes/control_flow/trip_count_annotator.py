@@ -34,9 +34,9 @@ def annotate(loop: While) -> bool:
     old = _existing_notes(loop)
     if old is None or "known_trip_count" in old:
         return False
-    new, name = notes_on(loop), loop.hlo_name or loop.opcode
+    new = notes_on(loop)
     verdict = f"runs {new['known_trip_count']['n']} times" if new else "has no known trip count"
-    reporting.explain(lambda: f"while-loop-trip-count-annotator: %{name} {verdict}")
+    reporting.explain(lambda: f"while-loop-trip-count-annotator: {loop.display_name} {verdict}")
     if new:
         loop.backend_config = json.dumps(old | new, separators=(",", ":"))
     return bool(new)

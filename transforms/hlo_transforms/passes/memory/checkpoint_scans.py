@@ -44,7 +44,7 @@ class CheckpointScans(HloPass):
         limit, before = parse_bytes(self.memory_limit or 0), stack_bytes_of(copy)
         records = [*move_consumers_in(copy), *checkpoint_scans(copy, limit, (self.max_flops or math.inf) - 1)]
         for record in records:
-            reporting.explain(lambda record=record: f"%{record.loop.hlo_name or 'while'} {record}")
+            reporting.explain(lambda record=record: f"{record.loop.display_name} {record}")
         after = stack_bytes_of(copy)
         reporting.notice(f"{self.name}: stacks {format_bytes(before)} -> {format_bytes(after)}")
         if self.memory_limit is not None and after > limit:
