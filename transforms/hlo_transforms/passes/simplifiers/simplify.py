@@ -13,10 +13,10 @@ from itertools import cycle, islice
 
 from xdsl.dialects.builtin import ModuleOp
 
-from hlo_dialect import Header
 from hlo_dialect.ops import Conditional, Sort, While
 from hlo_transforms import reporting
 from hlo_transforms.kit import HloPass, apply_rules, hlo_ops, is_compiled
+from hlo_transforms.kit.base_pass import has_fixed_buffers
 from hlo_transforms.passes.control_flow.module_dce import BypassDeadState
 from hlo_transforms.passes.simplifiers import (
     algsimp,
@@ -103,4 +103,4 @@ class Simplify(HloPass):
 
 def _has_free_sort(module: ModuleOp) -> bool:
     """Whether `simplify-sorts` is worth a walk in every round, and would not decline the module."""
-    return not (is_compiled(module) or Header(module).is_scheduled) and Sort in map(type, hlo_ops(module))
+    return not has_fixed_buffers(module) and Sort in map(type, hlo_ops(module))
