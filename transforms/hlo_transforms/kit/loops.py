@@ -21,6 +21,10 @@ def state_ops(loop: While) -> tuple[HloOp, HloOp, HloOp]:
     return loop.body.parameters()[0], loop.condition.parameters()[0], loop
 
 
+def has_sharded_state(loop: While) -> bool:
+    return any(getattr(op, "sharding", None) for op in (*state_ops(loop), loop.body.root.owner))
+
+
 def invariant_reads(loop: While) -> list[GetTupleElement]:
     """The body's reads of the elements that it hands on unchanged."""
     packed, reads = loop.body.root.owner, reads_of(loop.body.parameters()[0].result)
@@ -74,7 +78,7 @@ def check_plain_state(loop: While) -> None:
     """Raises `Refused` unless the state is a tuple that may be taken apart and put together anew."""
     if not loop.shape.is_tuple or not all(map(can_splice, loop.callees)):
         raise Refused("its state is no tuple, or its callees hold ops of another dialect")
-    if any(getattr(op, "sharding", None) for op in (*state_ops(loop), loop.body.root.owner)):
+    if has_sharded_state(loop):
         raise Refused("the sharding of its state would be lost")
 
 

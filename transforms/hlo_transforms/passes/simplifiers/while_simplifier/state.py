@@ -7,7 +7,7 @@ from hlo_dialect.graph import control_edges
 from hlo_dialect.ops import Constant, GetTupleElement, HloOp, Tuple, While
 from hlo_transforms.kit import Emit, erase_if_dead, is_pinned
 from hlo_transforms.kit.call_graph import CallGraph
-from hlo_transforms.kit.loops import state_ops
+from hlo_transforms.kit.loops import has_sharded_state, state_ops
 from hlo_transforms.kit.numbering import Numbering
 from hlo_transforms.kit.tuples import (
     elements_of,
@@ -27,8 +27,7 @@ _MOST_REFINEMENTS = 8
 
 def has_fixed_state(loop: While) -> bool:
     """Whether a sharding or a note for the back end may count on the positions of the elements."""
-    is_sharded = any(getattr(op, "sharding", None) for op in (*state_ops(loop), loop.body.root.owner))
-    return is_sharded or "tuple_index" in loop.backend_config or bool(loop.frontend_attributes)
+    return has_sharded_state(loop) or "tuple_index" in loop.backend_config or bool(loop.frontend_attributes)
 
 
 def _next_state(loop: While) -> Sequence[Value]:
