@@ -39,7 +39,8 @@ class Rule(RewritePattern):
         self.reason = (inspect.getdoc(function) or "").partition("\n")[0]
         if function.__code__.co_argcount != 2:
             raise HloError(f"the rule {self.name} must take two parameters, an op and emit")
-        if isinstance(function, FunctionType) and not str(function.__module__).startswith("hlo_transforms."):
+        self._is_by_user = not str(function.__module__).startswith("hlo_transforms.")
+        if self._is_by_user and isinstance(function, FunctionType):
             check_patterns(function)  # Our own rules have tests, and start-up is spared the time.
         root = get_type_hints(function).get(function.__code__.co_varnames[0], HloOp)
         self.roots: tuple[type[HloOp], ...] = get_args(root) or (root,)
@@ -104,8 +105,7 @@ class Rule(RewritePattern):
         take_over(proposal, context)
         reporting.count_hit(self.name)
         reporting.explain(lambda: self._explanation(proposal))
-        is_by_user = not str(self.function.__module__).startswith("hlo_transforms.")
-        gate.record(self.name, proposal.op, self.reason, lambda: _both_forms(proposal), is_by_user)
+        gate.record(self.name, proposal.op, self.reason, lambda: _both_forms(proposal), self._is_by_user)
         commit(proposal, rewriter)
 
     def _explanation(self, proposal: Proposal) -> str:
