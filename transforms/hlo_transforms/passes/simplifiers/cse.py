@@ -100,7 +100,7 @@ def _merge(duplicates: dict[HloOp, HloOp]) -> None:
     for user in dict.fromkeys(use.operation for value in same for use in value.uses):
         user.operands = [same.get(value, value) for value in user.operands]  # Once, however wide it is.
     for op, first in duplicates.items():
-        reporting.explain(lambda: f"cse: {op.display_name} repeats %{first.hlo_name or op.opcode}")  # noqa: B023
+        reporting.explain(lambda: f"cse: {op.display_name} repeats {first.display_name}")  # noqa: B023
         for note in NOTES:
             if note in op.attributes:
                 first.attributes.setdefault(note, op.attributes[note])
