@@ -24,7 +24,6 @@ from hlo_transforms.backends import backend_of
 _RENAMING = (ops.Reshape, ops.Transpose, ops.Tuple, ops.Copy)
 """XLA chooses layouts so that these move nothing."""
 _FUSIBLE = (
-    *_RENAMING,
     *SLICES,
     *(ops.Broadcast, ops.Iota, ops.Pad, ops.Concatenate, ops.Reverse, ops.BitcastConvert),
 )
@@ -49,8 +48,12 @@ class Kernel(NamedTuple):
 
 def is_fusible(op: HloOp) -> bool:
     """Whether XLA is likely to compute the op within its users' kernels, or to remove it."""
+    return op.is_elementwise or type(op) in _FUSIBLE or _moves_nothing(op)
+
+
+def _moves_nothing(op: HloOp) -> bool:
     is_annotation = type(op) is ops.CustomCall and op.target in ("Sharding", ops.RESULT_SHARDING)
-    return op.is_elementwise or type(op) in _FUSIBLE or is_annotation
+    return type(op) in _RENAMING or is_annotation
 
 
 def is_argument(op: HloOp) -> bool:
@@ -69,7 +72,7 @@ def results_of(computation: Computation) -> set[HloOp]:
     """The ops that write what the computation returns, and those that only hand it on."""
     found = [defining_op(computation.root)]
     for op in found:
-        if type(op) in _RENAMING or (type(op) is ops.CustomCall and is_fusible(op)):
+        if _moves_nothing(op):
             found += map(defining_op, op.inputs)
     return set(found)
 
@@ -150,7 +153,7 @@ class Forecast:
         return 0 if position == 0 and type(op) in UPDATES else 1
 
     def _is_stored(self, op: HloOp, reads: dict[HloOp, int], in_memory: set[HloOp]) -> bool:
-        if type(op) in _RENAMING or type(op) is ops.CustomCall:
+        if _moves_nothing(op):
             return False
         if op in in_memory or len(reads) > _MOST_FUSED_SOURCES:
             return True
@@ -206,7 +209,7 @@ def _needed_in_memory(computation: Computation) -> set[HloOp]:
             # The first value of a changing element is written straight into the loop's own buffer.
             changing = set(changing_elements(op))
             operands = [value for index, value in enumerate(packed.inputs) if index not in changing]
-        elif type(op) in _RENAMING or (is_fusible(op) and type(op) is ops.CustomCall):
+        elif _moves_nothing(op):
             operands = operands if op in found else ()
         elif is_fusible(op) or type(op) in (*UPDATES, ops.Reduce):
             operands = ()
