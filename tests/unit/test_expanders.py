@@ -7,13 +7,10 @@ import numpy as np
 import pytest
 
 from hlo_dialect import evaluate, parse_hlo, print_hlo, verify
+from hlo_dialect.shapes import commas
 from hlo_transforms import run_passes
 
 ADD = "add { ROOT sum = add(s32[] parameter(0), s32[] parameter(1)) }\n"
-
-
-def listed(numbers):
-    return ",".join(map(str, numbers))
 
 
 def gather_and_scatter(rng):
@@ -31,15 +28,15 @@ def gather_and_scatter(rng):
     at = [lengths[axis] for axis in axes]
     places = sorted(rng.sample(range(len(axes) - 1 + len(kept)), len(kept)))
     common = f"index_vector_dim={axes.index('vector')}"
-    batches = listed(batch), listed(map(axes.index, batch))
+    batches = commas(batch), commas(map(axes.index, batch))
     text = f"""{ADD} ENTRY main {{
-      x = s32[{listed(source)}] parameter(0)
-      at = s32[{listed(at)}] parameter(1)
-      g = gather(x, at), offset_dims={{{listed(places)}}}, collapsed_slice_dims={{{listed(collapsed)}}},
-        start_index_map={{{listed(indexed)}}}, slice_sizes={{{listed(sizes)}}}, {common},
+      x = s32[{commas(source)}] parameter(0)
+      at = s32[{commas(at)}] parameter(1)
+      g = gather(x, at), offset_dims={{{commas(places)}}}, collapsed_slice_dims={{{commas(collapsed)}}},
+        start_index_map={{{commas(indexed)}}}, slice_sizes={{{commas(sizes)}}}, {common},
         operand_batching_dims={{{batches[0]}}}, start_indices_batching_dims={{{batches[1]}}}
-      s = scatter(x, at, g), update_window_dims={{{listed(places)}}}, {common}, to_apply=add,
-        inserted_window_dims={{{listed(collapsed)}}}, scatter_dims_to_operand_dims={{{listed(indexed)}}},
+      s = scatter(x, at, g), update_window_dims={{{commas(places)}}}, {common}, to_apply=add,
+        inserted_window_dims={{{commas(collapsed)}}}, scatter_dims_to_operand_dims={{{commas(indexed)}}},
         input_batching_dims={{{batches[0]}}}, scatter_indices_batching_dims={{{batches[1]}}}
       ROOT both = tuple(g, s)
     }}"""
@@ -81,7 +78,7 @@ def test_bitcasts_keep_the_order_of_elements():
             dims = [1] * rng.randint(1, 4)
             for factor in (2, 2, 3, 2):
                 dims[rng.randrange(len(dims))] *= factor
-            shapes.append((dims, f"s32[{listed(dims)}]{{{listed(rng.sample(range(len(dims)), len(dims)))}}}"))
+            shapes.append((dims, f"s32[{commas(dims)}]{{{commas(rng.sample(range(len(dims)), len(dims)))}}}"))
         (old, before), (new, after) = shapes
         module = expanded(f"main {{ r = {after} reshape({before} parameter(0)) }}", "reshape-decomposer")
         x = np.arange(math.prod(old), dtype=np.int32).reshape(old)

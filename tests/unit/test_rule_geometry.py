@@ -7,13 +7,10 @@ import numpy as np
 import pytest
 
 from hlo_dialect import evaluate, parse_hlo, verify
+from hlo_dialect.shapes import commas
 from hlo_transforms import run_passes
 
 SIZES = (1, 1, 2, 2, 3)
-
-
-def listed(numbers):
-    return ",".join(map(str, numbers))
 
 
 class Builder:
@@ -24,7 +21,7 @@ class Builder:
         self.numbers = np.random.default_rng(seed)
 
     def emit(self, dims, operation):
-        self.lines.append(f"v{len(self.lines)} = s32[{listed(dims)}] {operation}")
+        self.lines.append(f"v{len(self.lines)} = s32[{commas(dims)}] {operation}")
         return f"v{len(self.lines) - 1}"
 
     def shuffled(self, items):
@@ -47,7 +44,7 @@ class Builder:
             case 0 | 1:
                 order = self.shuffled(axes)
                 x = self.value([dims[order.index(axis)] for axis in axes], depth - 1)
-                return self.emit(dims, f"transpose({x}), dimensions={{{listed(order)}}}")
+                return self.emit(dims, f"transpose({x}), dimensions={{{commas(order)}}}")
             case 2 | 3:
                 old, rest = [1] * rng.randint(0, 1), math.prod(dims)
                 while rest > 1:
@@ -57,11 +54,11 @@ class Builder:
             case 4:
                 kept = [axis for axis in axes if rng.random() < 0.6]
                 x = self.value([dims[axis] for axis in kept], depth - 1)
-                return self.emit(dims, f"broadcast({x}), dimensions={{{listed(kept)}}}")
+                return self.emit(dims, f"broadcast({x}), dimensions={{{commas(kept)}}}")
             case 5:
                 turned = [axis for axis in axes if rng.random() < 0.6]
                 x = self.value(dims, depth - 1)
-                return self.emit(dims, f"reverse({x}), dimensions={{{listed(turned)}}}")
+                return self.emit(dims, f"reverse({x}), dimensions={{{commas(turned)}}}")
             case 6 if dims:
                 old, entries = zip(*map(self.padded_to, dims))
                 return self.emit(
@@ -77,7 +74,7 @@ class Builder:
 
     def transposed(self, dims, operation):
         order, x = self.shuffled(range(len(dims))), self.emit(dims, operation)
-        self.emit([dims[axis] for axis in order], f"transpose({x}), dimensions={{{listed(order)}}}")
+        self.emit([dims[axis] for axis in order], f"transpose({x}), dimensions={{{commas(order)}}}")
 
     def dot(self):
         batch, summed = self.sizes(2), self.rng.choices((1, 2, 4, 6), k=self.rng.randint(0, 2))
@@ -88,9 +85,9 @@ class Builder:
             places = [order.index(axis) for axis in range(shared)]
             operands.append(self.value([sizes[axis] for axis in order]))
             dims += [sizes[axis] for axis in order if axis >= shared]
-            attributes += f", {side}_batch_dims={{{listed(places[: len(batch)])}}}"
-            attributes += f", {side}_contracting_dims={{{listed(places[len(batch) :])}}}"
-        self.transposed(dims, f"dot({listed(operands)}){attributes}")
+            attributes += f", {side}_batch_dims={{{commas(places[: len(batch)])}}}"
+            attributes += f", {side}_contracting_dims={{{commas(places[len(batch) :])}}}"
+        self.transposed(dims, f"dot({commas(operands)}){attributes}")
 
     def convolution(self):
         rng = self.rng
