@@ -14,6 +14,7 @@ jax = pytest.importorskip("jax")
 from hlo_dialect import ops  # noqa: E402
 from hlo_tools.jax import virtual_devices  # noqa: E402
 from hlo_transforms import HloPass, rule  # noqa: E402
+from hlo_transforms.kit import hlo_ops  # noqa: E402
 
 
 @rule
@@ -33,6 +34,15 @@ def as_pass(function):
             return True
 
     return Call()
+
+
+def find(module, op_type):
+    return [op for op in hlo_ops(module) if type(op) is op_type]
+
+
+def shard_mapped(function):
+    spec, mesh = jax.sharding.PartitionSpec("i"), jax.sharding.Mesh(jax.devices()[:1], "i")
+    return jax.shard_map(function, mesh=mesh, in_specs=spec, out_specs=spec)
 
 
 def normal(*dims, seed=0):

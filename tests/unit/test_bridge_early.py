@@ -5,7 +5,16 @@ import warnings
 
 import numpy as np
 import pytest
-from jax_tools import as_pass, assert_same, jax, normal, on_gpu, run_in_new_process, sine_to_cosine
+from jax_tools import (
+    as_pass,
+    assert_same,
+    jax,
+    normal,
+    on_gpu,
+    run_in_new_process,
+    shard_mapped,
+    sine_to_cosine,
+)
 
 from hlo_dialect import HloError, Stage, entry_computation, ops, stage_of
 from hlo_tools.jax import compile, jit, virtual_devices
@@ -51,10 +60,6 @@ def test_each_module_is_fresh_and_the_lowering_stays_as_it_was():
 
 def scanned(f):
     return lambda x: lax.scan(lambda _, row: (None, f(row)), None, x)[1]
-
-
-def shard_mapped(f):
-    return jax.shard_map(f, mesh=jax.sharding.Mesh(jax.devices()[:1], "i"), in_specs=P("i"), out_specs=P("i"))
 
 
 @pytest.mark.parametrize(

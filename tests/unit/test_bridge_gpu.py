@@ -4,13 +4,13 @@ import re
 from contextlib import nullcontext
 
 import pytest
-from bridge_tools import as_pass, jax, normal, on_gpu, sine_to_cosine
+from bridge_tools import as_pass, find, jax, normal, on_gpu, sine_to_cosine
 
 from hlo_dialect import HloError, Layout, Literal, entry_computation, ops
 from hlo_dialect.elements import BF16, F32
 from hlo_tools.jax import compile
 from hlo_transforms import rule
-from hlo_transforms.kit import Emit, fuse, hlo_ops
+from hlo_transforms.kit import Emit, fuse
 
 jnp, lax = jax.numpy, jax.lax
 CUBLAS = {"xla_gpu_enable_triton_gemm": False}
@@ -18,10 +18,6 @@ CUBLAS = {"xla_gpu_enable_triton_gemm": False}
 
 def compiled_text(function, passes, dims, options=None):
     return compile(jax.jit(function).lower(on_gpu(normal(*dims))), passes, options).as_text()
-
-
-def find(module, op_type):
-    return [op for op in hlo_ops(module) if type(op) is op_type]
 
 
 def entry_opcodes(text):

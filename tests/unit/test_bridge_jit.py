@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from bridge_tools import as_pass, assert_same, jax, normal, sine_to_cosine
+from bridge_tools import as_pass, assert_same, jax, normal, shard_mapped, sine_to_cosine
 from jax.experimental.layout import Format, Layout
 
 from hlo_dialect import HloError, print_hlo
@@ -102,11 +102,6 @@ def test_passes_run_under_grad_and_vmap():
 def test_an_outer_jit_inlines_the_function_and_is_warned_of():
     with pytest.warns(UserWarning, match="do not run on sine.*outermost jit"):
         assert_same(jax.jit(jit(sine, passes=sine_to_cosine))(X), np.sin(X))
-
-
-def shard_mapped(function):
-    spec, mesh = jax.sharding.PartitionSpec("i"), jax.sharding.Mesh(jax.devices()[:1], "i")
-    return jax.shard_map(function, mesh=mesh, in_specs=spec, out_specs=spec)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from bridge_tools import as_pass, assert_same, jax, normal
+from bridge_tools import as_pass, assert_same, find, jax, normal
 from xdsl.pattern_rewriter import RewritePattern
 
 from hlo_dialect import ElementType, Header, HloError, Layout, Literal, entry_computation, ops
@@ -13,14 +13,10 @@ from hlo_dialect.elements import F32, S32
 from hlo_dialect.graph import remove_control_edges
 from hlo_tools.jax import jit
 from hlo_transforms import rule
-from hlo_transforms.kit import Emit, erase, fuse, hlo_ops, replace_uses
+from hlo_transforms.kit import Emit, erase, fuse, replace_uses
 
 jnp, lax = jax.numpy, jax.lax
 X = normal(4, 6)
-
-
-def find(module, op_type):
-    return [op for op in hlo_ops(module) if type(op) is op_type]
 
 
 def assert_refused(function, fault, message, **options):
