@@ -15,7 +15,6 @@ from hlo_transforms.pipeline import parse_passes
 
 ON_DUMPS = ["defuser", "slice-sinker", "call-inliner", "fusion", "cse", "xdsl-cse", "dce", "xdsl-dce"]
 CALLEE = "f { p = f32[8] parameter(0)\n ROOT n = negate(p) }\n"
-CALLEE += "sum { x = f32[] parameter(0)\n y = f32[] parameter(1)\n ROOT s = add(x, y) }\n"
 LINKS = {
     "call-inliner": "a{i} = f32[8] call({x}), to_apply=f",
     "flatten-call-graph": "a{i} = f32[8] call({x}), to_apply=f",
@@ -24,21 +23,6 @@ LINKS = {
     "fusion": "b{i} = abs({x})\n a{i} = negate(b{i})",
     "tuple-simplifier": "t{i} = tuple({x})\n a{i} = f32[8] get-tuple-element(t{i}), index=0",
     "constant_folding": "b{i} = negate(k)\n a{i} = add({x}, b{i})",
-    "all-reduce-combiner": "b{i} = f32[8] all-reduce({x}), to_apply=sum\n"
-    "c{i} = f32[8] all-reduce({x}), to_apply=sum\n a{i} = subtract(b{i}, c{i})",
-    "all-gather-combiner": "b{i} = f32[8] all-gather({x}), dimensions={{0}}\n"
-    "c{i} = f32[8] all-gather({x}), dimensions={{0}}\n a{i} = add(b{i}, c{i})",
-    "reduce-scatter-combiner": "b{i} = f32[8] reduce-scatter({x}), dimensions={{0}}, to_apply=sum\n"
-    "c{i} = f32[8] reduce-scatter({x}), dimensions={{0}}, to_apply=sum\n a{i} = add(b{i}, c{i})",
-    "all-reduce-reassociate": "b{i} = f32[8] all-reduce({x}), to_apply=sum\n"
-    "c{i} = f32[8] all-reduce({x}), to_apply=sum\n a{i} = add(b{i}, c{i})",
-    "all-reduce-folder": "b{i} = f32[8] all-reduce({x}), replica_groups={{{{0}}}}, to_apply=sum\n"
-    "a{i} = f32[8] all-reduce(b{i}), replica_groups={{{{0}}}}, to_apply=sum",
-    "all-gather-cse": "b{i} = f32[8] all-gather(a0), dimensions={{0}}\n a{i} = add({x}, b{i})",
-    "async-collective-creator": "b{i} = f32[8] all-reduce({x}), to_apply=sum\n"
-    "a{i} = f32[8] all-to-all(b{i}), dimensions={{0}}",
-    "convert-async-collectives-to-sync": "b{i} = f32[8] all-reduce-start({x}), to_apply=sum\n"
-    "a{i} = f32[8] all-reduce-done(b{i})",
 }
 """For each pass, one link of a module in which it has work to do at every link."""
 
@@ -54,10 +38,7 @@ def linked(link: str, count: int, is_chain: bool) -> str:
     lines = [link.format(i=i + 1, x=f"a{i * is_chain}") for i in range(count)]
     results = [f"a{count}"] if is_chain else [f"a{i + 1}" for i in range(count)]
     start = "a0 = f32[8] parameter(0)\n k = f32[8] constant({1, 2, 3, 4, 5, 6, 7, 8})"
-    header = "HloModule m, is_scheduled=true" * ("-start(" in link)
-    return "\n".join(
-        [header, CALLEE, "ENTRY e {", start, *lines, f"ROOT all = tuple({', '.join(results)}) }}"]
-    )
+    return "\n".join([CALLEE, "ENTRY e {", start, *lines, f"ROOT all = tuple({', '.join(results)}) }}"])
 
 
 def main() -> None:
