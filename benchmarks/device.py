@@ -29,6 +29,7 @@ from hlo_dialect import entry_computation, parse_hlo
 from hlo_tools.jax import compile as compile_with_passes
 from hlo_tools.jax import virtual_devices
 from hlo_tools.jax.lowerings import backend_name
+from hlo_tools.jax.memory_limits import total_bytes
 from hlo_transforms.analysis import assign_buffers
 from hlo_transforms.analysis.costs import Costs
 from hlo_transforms.backends import set_backend
@@ -110,13 +111,12 @@ def compile_step(options: argparse.Namespace, name: str, style: str) -> Compilat
     sharding = jax.NamedSharding(jax.sharding.Mesh([device], "device"), jax.P())
     lowered = step.lower(*jax.tree.map(lambda spec: spec.update(sharding=sharding), arguments))
     compiled = compile_with_passes(lowered, "hlo-minimize-memory" if style == "planned" else ())
-    memory, module = compiled.memory_analysis(), parse_hlo(compiled.as_text())
+    (interface, temporaries), module = total_bytes(compiled), parse_hlo(compiled.as_text())
     set_backend(module, backend_name(lowered))
-    fixed = memory.argument_size_in_bytes + memory.output_size_in_bytes - memory.alias_size_in_bytes
     return Compilation(
         device.device_kind,
-        memory.temp_size_in_bytes,
-        memory.temp_size_in_bytes + fixed,
+        temporaries,
+        interface + temporaries,
         assign_buffers(module).temporary_bytes,
         Costs().seconds_of_computation(entry_computation(module)),
         arguments,
