@@ -106,11 +106,15 @@ class WindowDim(NamedTuple):
     window_dilation: int = 1
     is_reversed: bool = False
 
+    @property
+    def extent(self) -> int:
+        """How far the window reaches, with the holes of its dilation."""
+        return (self.size - 1) * self.window_dilation + 1
+
     def positions(self, base_size: int) -> int:
         """How many places the window takes on a dimension of `base_size`."""
         base = PadDim(self.low, self.high, self.base_dilation - 1).padded(base_size)
-        extent = (self.size - 1) * self.window_dilation + 1
-        return max(0, (base - extent) // self.stride + 1)
+        return max(0, (base - self.extent) // self.stride + 1)
 
 
 Window = tuple[WindowDim, ...]

@@ -98,7 +98,7 @@ def convolve(
     x = pad(x, np.zeros((), x.dtype), padding)
     x = x.reshape(*x.shape[:-1], groups, -1)
     space = range(1, len(window_dims) + 1)
-    spans = tuple((dim.size - 1) * dim.window_dilation + 1 for dim in window_dims)
+    spans = tuple(dim.extent for dim in window_dims)
     patches = sliding_window_view(x, spans, tuple(space))  # pyright: ignore[reportCallIssue, reportArgumentType]
     strides = [slice(None, None, dim.stride) for dim in window_dims]
     dilations = [slice(None, None, dim.window_dilation) for dim in window_dims]
@@ -125,25 +125,25 @@ def _multiply_patches(patches: Array, weights: Array, result: Array) -> None:
 
 
 def input_gradient(
-    gradient: Array, kernel: Array, sweeps: Sequence[WindowDim], space: Sequence[int], groups: int
+    gradient: Array, kernel: Array, window_dims: Sequence[WindowDim], space: Sequence[int], groups: int
 ) -> Array:
     """From the gradient of `convolve`'s result, that of its input, whose spatial sizes are `space`."""
     backward = []
-    for sweep, length, windows in zip(sweeps, space, gradient.shape[1:]):
-        low = (sweep.size - 1) * sweep.window_dilation - sweep.low
-        high = length - 1 + sweep.low - (windows - 1) * sweep.stride
-        backward.append(WindowDim(sweep.size, 1, low, high, sweep.stride, sweep.window_dilation))
+    for dim, length, windows in zip(window_dims, space, gradient.shape[1:]):
+        low = dim.extent - 1 - dim.low
+        high = length - 1 + dim.low - (windows - 1) * dim.stride
+        backward.append(WindowDim(dim.size, 1, low, high, dim.stride, dim.window_dilation))
     *window, inputs, _ = kernel.shape
     kernel = np.flip(kernel, tuple(range(len(window)))).reshape(*window, inputs, groups, -1).swapaxes(-1, -3)
     return convolve(gradient, kernel.reshape(*window, -1, groups * inputs), backward, groups, 1)
 
 
-def kernel_gradient(x: Array, gradient: Array, sweeps: Sequence[WindowDim], groups: int) -> Array:
+def kernel_gradient(x: Array, gradient: Array, window_dims: Sequence[WindowDim], groups: int) -> Array:
     """From the gradient of `convolve`'s result, that of its kernel: the gradient is slid over `x`."""
     backward = []
-    for sweep, length, windows in zip(sweeps, x.shape[1:], gradient.shape[1:]):
-        reach = (sweep.size - 1) * sweep.window_dilation + (windows - 1) * sweep.stride + 1
-        high = reach - length - sweep.low
-        backward.append(WindowDim(windows, sweep.window_dilation, sweep.low, high, 1, sweep.stride))
+    for dim, length, windows in zip(window_dims, x.shape[1:], gradient.shape[1:]):
+        reach = dim.extent + (windows - 1) * dim.stride
+        high = reach - length - dim.low
+        backward.append(WindowDim(windows, dim.window_dilation, dim.low, high, 1, dim.stride))
     result = convolve(x.swapaxes(0, -1), np.moveaxis(gradient, 0, -2), backward, 1, groups)
     return np.moveaxis(result, 0, -2)
