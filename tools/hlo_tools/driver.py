@@ -12,8 +12,9 @@ from typing import IO
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass, PassPipeline
+from xdsl.universe import Universe
 from xdsl.utils.arg_spec import parse_spec
-from xdsl.xdsl_opt_main import xDSLOptMain
+from xdsl.xdsl_opt_main import VersionAction, xDSLOptMain
 
 from hlo_dialect import HloError, print_hlo, print_mlir, verify
 from hlo_dialect.errors import shorten
@@ -48,21 +49,43 @@ class _Pending(StringIO):
     def close(self) -> None: ...
 
 
-class HloOptMain(xDSLOptMain):
-    version_format = f"hlo-opt {version('hlo-dialect')} on xdsl {{xdsl_version}}"
+class _PrintVersions(VersionAction):
+    """Looks our version up only when it is asked for, since that is slow."""
 
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(f"hlo-opt {version('hlo-dialect')} on xdsl {version('xdsl')}")
+        parser.exit()
+
+
+class HloOptMain(xDSLOptMain):
     def __init__(self, args: Sequence[str] | None = None):
         self.pending = _Pending()
         self.syntax = "mlir"
         self.expected = ExpectedErrors()
         self.running: ModulePass | None = None
         self.loaded_passes: list[str] = []
+        # Finding the plug-ins reads every installed package, and xDSL would do so in each `register_all_`.
+        self.multiverse = Universe.get_multiverse()
         super().__init__(
             "Runs passes over a module in HLO text or MLIR.",
             in_our_flags(sys.argv[1:] if args is None else args),
         )
 
+    def register_all_dialects(self) -> None:
+        for name, load in self.multiverse.all_dialects.items():
+            self.ctx.register_dialect(name, load)
+
+    def register_all_frontends(self) -> None:
+        self.available_frontends |= self.multiverse.all_frontends
+
+    def register_all_passes(self) -> None:
+        self.available_passes |= self.multiverse.all_passes
+
+    def register_all_targets(self) -> None:
+        self.available_targets |= self.multiverse.all_targets
+
     def register_all_arguments(self, arg_parser: argparse.ArgumentParser) -> None:
+        arg_parser.register("action", VersionAction, _PrintVersions)
         super().register_all_arguments(arg_parser)
         arg_parser.set_defaults(target=_SAME_AS_INPUT)
         ours = ", ".join(SYNTAXES)

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from hlo_tools.exits import clean_exit
+from hlo_tools.startup import starting_up
 
 
 def main(args: Sequence[str] | None = None) -> None:
     with clean_exit("hlo-opt"):
-        from hlo_tools.driver import HloOptMain
+        with starting_up():
+            from hlo_tools.driver import HloOptMain
 
-        HloOptMain(args).run()
+            driver = HloOptMain(args)  # It imports the passes that are asked for.
+        driver.run()

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from hlo_tools.exits import clean_exit
+from hlo_tools.startup import starting_up
 
 
 def main(args: Sequence[str] | None = None) -> None:
     with clean_exit("hlo-run"):
-        from hlo_tools import running
+        with starting_up():
+            from hlo_tools import running
 
         running.main(args)

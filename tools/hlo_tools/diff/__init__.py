@@ -7,6 +7,7 @@ the calls, and `report` writes the result.
 from collections.abc import Sequence
 
 from hlo_tools.exits import clean_exit
+from hlo_tools.startup import starting_up
 
 SAME, DIFFERENT, TROUBLE = range(3)
 """The exit statuses of diff."""
@@ -14,6 +15,7 @@ SAME, DIFFERENT, TROUBLE = range(3)
 
 def main(args: Sequence[str] | None = None) -> int:
     with clean_exit("hlo-diff", TROUBLE):
-        from hlo_tools.diff import command  # Slow, so Ctrl-C may come during it.
+        with starting_up():
+            from hlo_tools.diff import command  # Slow, so Ctrl-C may come during it.
 
         return DIFFERENT if command.differ(args) else SAME

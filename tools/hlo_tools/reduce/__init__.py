@@ -7,10 +7,12 @@ interesting: `by_command` runs the user's test, and `by_passes` looks for a faul
 from collections.abc import Sequence
 
 from hlo_tools.exits import clean_exit
+from hlo_tools.startup import starting_up
 
 
 def main(args: Sequence[str] | None = None) -> None:
     with clean_exit("hlo-reduce"):
-        from hlo_tools.reduce import command  # Slow, so Ctrl-C may come during it.
+        with starting_up():
+            from hlo_tools.reduce import command  # Slow, so Ctrl-C may come during it.
 
         command.main(args)
