@@ -102,6 +102,14 @@ def test_a_pass_that_breaks_the_module_is_named():
     )
 
 
+def test_checking_hlo_text_needs_no_other_dialect():
+    program = (
+        "import sys; from hlo_tools.opt import main; main(['good.hlo', '-p', 'dce', '--check-equivalence']);"
+        "sys.exit('xdsl.dialects.func' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
 def test_hlo_text_needs_neither_numpy_nor_jax():
     program = (
         "import sys; from hlo_tools.opt import main; main(['good.hlo', '-p', 'dce']);"

@@ -1,17 +1,23 @@
 """The parts of a module that are run on their own: the entry, uncalled computations and functions."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeGuard
 
-from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.traits import SymbolTable
 
 from hlo_dialect import HloError, Shape, entry_computation, ops, shape_of
+from hlo_dialect.functions import CALL, FUNCTION
 from hlo_dialect.module import callers
 from hlo_dialect.topology import Topology
 from hlo_transforms.backends.gpu_libraries import is_library_call
+
+if TYPE_CHECKING:  # Its import is slow, and most modules have no function.
+    from xdsl.dialects import func
 
 
 class Program:
@@ -22,7 +28,7 @@ class Program:
         self.scope = scope
         """The nested modules around it, or nothing."""
         self.is_entry = is_entry
-        if isinstance(op, func.FuncOp):
+        if not isinstance(op, ops.Computation):
             self.name = f"{scope}@{op.sym_name.data}"
             self.is_public = op.sym_visibility is None or op.sym_visibility.data == "public"
             self.types: object = op.function_type
@@ -37,13 +43,13 @@ class Program:
 
     @cached_property
     def parameters(self) -> tuple[Shape, ...]:
-        if isinstance(self.op, func.FuncOp):
+        if not isinstance(self.op, ops.Computation):
             return tuple(map(shape_of, self.op.args))
         return self.op.signature().parameters
 
     @property
     def results(self) -> tuple[Shape, ...]:
-        if isinstance(self.op, func.FuncOp):
+        if not isinstance(self.op, ops.Computation):
             returned = self.op.get_return_op()
             return tuple(map(shape_of, returned.operands)) if returned else ()
         return (shape_of(self.op.root),)
@@ -55,7 +61,7 @@ class Program:
         seen = set(pending)
         while pending:
             for op in pending.pop().walk():
-                callees = [called_function(op)] if isinstance(op, func.CallOp) else []
+                callees = [called_function(op)] if is_call(op) else []
                 if isinstance(op, ops.HloOp):
                     found.append(op)
                     callees = op.callees
@@ -88,7 +94,7 @@ def programs_of(module: ModuleOp, scope: str = "") -> Iterator[Program]:
             # The last computation is the entry by default, but not if it only serves a function.
             is_called = bool(calls[op])
             yield Program(op, scope, op is entry and (op.is_entry or not is_called), is_called)
-        elif isinstance(op, func.FuncOp):
+        elif _is_function(op):
             if not op.is_declaration:
                 yield Program(op, scope, is_entry=False, is_called=False)
         elif isinstance(op, ModuleOp):
@@ -98,9 +104,17 @@ def programs_of(module: ModuleOp, scope: str = "") -> Iterator[Program]:
             raise stray.error("is in no hlo.computation or func.func")
 
 
+def _is_function(op: Operation) -> TypeGuard[func.FuncOp]:
+    return op.name == FUNCTION
+
+
+def is_call(op: Operation) -> TypeGuard[func.CallOp]:
+    return op.name == CALL
+
+
 def called_function(call: func.CallOp) -> func.FuncOp:
     found = SymbolTable.lookup_symbol(call, call.callee)
-    if not isinstance(found, func.FuncOp) or found.is_declaration:
+    if found is None or not _is_function(found) or found.is_declaration:
         raise HloError(f"the function {call.callee} has no body")
     return found
 

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from xdsl.dialects import func
 
 from hlo_dialect import HloError, Literal, ops
 from hlo_dialect.evaluator import Interpreter
@@ -13,10 +12,13 @@ from hlo_dialect.evaluator.arrays.numbers import Array, convert, kind
 from hlo_dialect.evaluator.devices import Device, Network, part_for, stacked
 from hlo_dialect.evaluator.registry import Kernel
 from hlo_dialect.evaluator.samples import Sampler, sample_arguments
-from hlo_dialect.functions import literal_of
+from hlo_dialect.functions import RETURN, literal_of
 from hlo_dialect.topology import Topology
 from hlo_transforms.equivalence.inputs import DRAWS, HiddenInputs
-from hlo_transforms.equivalence.programs import Program, called_function
+from hlo_transforms.equivalence.programs import Program, called_function, is_call
+
+if TYPE_CHECKING:
+    from xdsl.dialects import func
 
 SEEDS_PER_INPUT = 1000
 """Keeps the seeds of hidden inputs apart from those of arguments."""
@@ -69,7 +71,7 @@ class Trial(Interpreter):
         return results[0] if len(results) == 1 else tuple(results)
 
     def _call(
-        self, function: func.FuncOp, arguments: Sequence[Any], callers: tuple[object, ...]
+        self, function: "func.FuncOp", arguments: Sequence[Any], callers: tuple[object, ...]
     ) -> list[Any]:
         if function in callers:
             raise HloError(f"the function @{function.sym_name.data} calls itself")
@@ -80,11 +82,11 @@ class Trial(Interpreter):
             operands = [values[value] for value in op.operands]
             if isinstance(op, ops.HloOp):
                 values[op.result] = self.evaluate_op(op, operands)
-            elif isinstance(op, func.CallOp):
+            elif is_call(op):
                 values.update(
                     zip(op.results, self._call(called_function(op), operands, (*callers, function)))
                 )
-            elif isinstance(op, func.ReturnOp):
+            elif op.name == RETURN:
                 return operands
             elif literal := literal_of(op):
                 values[op.results[0]] = literal.to_numpy()
