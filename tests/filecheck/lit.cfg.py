@@ -18,6 +18,8 @@ config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(Path(tempfile.gettempdir()) / "hlo-dialect-lit")
 config.environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+# The arrays here are small, and in each process NumPy's idle threads would spin on the other tests' cores.
+config.environment["OPENBLAS_NUM_THREADS"] = "1"
 config.substitutions.append(("%python", sys.executable))
 
 if find_spec("jaxlib"):

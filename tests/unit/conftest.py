@@ -7,6 +7,8 @@ import pytest
 
 os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["KERAS_BACKEND"] = "jax"
+# The arrays here are small, and NumPy's idle threads would spin on the other tests' cores.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # XLA splits kernels by the number of cores, and picks instructions and libraries by the CPU's features.
 os.environ["PJRT_NPROC"] = "2"
 if platform.machine().lower() in ("x86_64", "amd64"):

@@ -4,6 +4,7 @@ XLA's C++ aborts on some bad input, so what comes from a user's file is converte
 this file run as a script, which imports little and so starts quickly.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -79,7 +80,9 @@ def in_this_process(converter: Converter, data: bytes) -> bytes:
 def in_child_process(converter: Converter, data: bytes) -> bytes:
     # -P keeps this file's folder off the child's import path.
     command = [sys.executable, "-P", __file__, converter.__name__]
-    child = subprocess.run(command, input=data, capture_output=True, check=False)
+    # jaxlib imports NumPy, whose threads would spin while they wait for work that never comes.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    child = subprocess.run(command, input=data, capture_output=True, check=False, env=environment)
     if child.returncode == 0:
         return child.stdout
     if child.returncode == _REFUSED:
