@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -50,7 +51,12 @@ def test_pass_keeps_the_result_of_mixed_ir(name):
     module = parse_mlir(MIXED.read_text())
     run_passes(module, with_options(name))
     verify(module)
-    module = parse_mlir(print_mlir(module))
+    check_result_of_mixed_ir(print_mlir(module))
+
+
+@cache  # Most passes leave the same text.
+def check_result_of_mixed_ir(text):
+    module = parse_mlir(text)
     run_passes(module, "convert-hlo-to-linalg")
     module.verify()
     assert "hlo." not in print_mlir(module)
