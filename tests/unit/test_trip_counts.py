@@ -79,3 +79,17 @@ def test_a_scan_is_counted_as_written_and_as_compiled(has_x64):
 def test_a_bound_that_is_an_argument_gives_no_count():
     lowered = jax.jit(lambda n: jax.lax.fori_loop(0, n, lambda i, x: x + i, 0)).lower(3)
     assert trip_count(loop_in(parse_hlo(lowered.as_text(dialect="hlo")))) is None
+
+
+@pytest.mark.parametrize(
+    ("config", "trips"),
+    [
+        ('{"known_trip_count":{"n":"9"}}', 9),
+        ('{"known_trip_count":{}}', 0),
+        *((odd, 4) for odd in ("", "known_trip_count", "[1]", '{"known_trip_count":3}')),
+    ],
+)
+def test_the_ops_are_read_where_the_notes_give_no_count(config, trips):
+    loop = loop_in(counting(0, "(i, bound), direction=LT", 4, 1))
+    loop.backend_config = config
+    assert trip_count(loop) == trips

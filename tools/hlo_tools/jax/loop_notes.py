@@ -8,15 +8,15 @@ GPU it copies such a slice without reading the index. A note stays if it stands 
 in XLA's own module.
 """
 
-import json
 from collections.abc import Hashable, Iterator
 
 from xdsl.dialects.builtin import ModuleOp
 
 from hlo_dialect import Value, entry_computation, ops
+from hlo_dialect.backend_config import drop_from_config
 from hlo_dialect.graph import defining_op
 from hlo_dialect.ops import Computation, HloOp, While
-from hlo_transforms.analysis.trip_counts import counter_of
+from hlo_transforms.analysis.trip_counts import counter_of, noted_trip_count
 from hlo_transforms.kit.numbering import Numbering
 
 _NOTES = ("known_trip_count", "known_init_step", "known_induction_variable", "dynamic_slice_config")
@@ -122,12 +122,8 @@ def _keeps_element_type(op: HloOp) -> bool:
 
 def _drop_notes(op: HloOp) -> None:
     """A pass that builds a loop may write true notes of its own. They stay if its ops bear them out."""
-    written, noted = op.backend_config, counter_of(op) if type(op) is While else None
-    rest = {key: value for key, value in json.loads(written).items() if key not in _NOTES}
-    op.backend_config = json.dumps(rest, separators=(",", ":"))
-    if type(op) is While and noted and counter_of(op) == noted and _noted_trips(written) == len(noted.values):
+    written = op.backend_config
+    noted, trips = (counter_of(op), noted_trip_count(op)) if type(op) is While else (None, None)
+    drop_from_config(op, *_NOTES)
+    if type(op) is While and noted and counter_of(op) == noted and trips == len(noted.values):
         op.backend_config = written
-
-
-def _noted_trips(config: str) -> int:
-    return int(json.loads(config).get("known_trip_count", {}).get("n", 0))

@@ -4,12 +4,12 @@ XLA notes both in a compiled loop's `backend_config`. Any other loop is read: it
 one element with a constant, and its body adds a constant to that element.
 """
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hlo_dialect import Value, ops, shape_of
+from hlo_dialect.backend_config import read_config
 from hlo_dialect.ops import HloOp, While
 from hlo_transforms.analysis.known_values import known_value, run_on_known
 
@@ -30,10 +30,15 @@ class LoopCounter(NamedTuple):
 
 def trip_count(loop: While) -> int | None:
     """How many times the body runs, or None if only running the loop will tell."""
-    with suppress(KeyError, TypeError, ValueError, AttributeError):
-        return int(json.loads(loop.backend_config)["known_trip_count"].get("n", 0))
+    if (trips := noted_trip_count(loop)) is not None:
+        return trips
     counter = counter_of(loop)
     return counter and len(counter.values)
+
+
+def noted_trip_count(loop: While) -> int | None:
+    """What the loop's `backend_config` says, whatever its ops do."""
+    return _noted(read_config(loop), "known_trip_count", "n")
 
 
 def simulated_trip_count(loop: While) -> int | None:
@@ -74,17 +79,24 @@ def first_and_step(
     return term.scale * counter.values.start + term.offset, term.scale * counter.values.step
 
 
-def _noted_counter(loop: While) -> LoopCounter | None:
-    # The notes are a protocol buffer in JSON, which leaves out zeros.
+def _noted(notes: dict[str, Any] | None, note: str, field: str) -> int | None:
+    """None if the note is missing or malformed. A field that is left out is zero."""
     with suppress(KeyError, TypeError, ValueError, AttributeError):
-        notes = json.loads(loop.backend_config)
-        first, step = (int(notes["known_init_step"].get(key, 0)) for key in ("init", "step"))
-        values = range(first, first + step * int(notes["known_trip_count"].get("n", 0)), step)
-        element = int(notes["known_induction_variable"].get("tuple_index", 0))
-        shape = dict(loop.shape.leaves())[element,]
-        if shape.is_scalar and shape.element.is_integer:  # An edit by hand may have outdated the notes.
-            return LoopCounter(element, values)
+        return int(notes[note].get(field, 0)) if notes else None
     return None
+
+
+def _noted_counter(loop: While) -> LoopCounter | None:
+    notes = read_config(loop)
+    first, step = _noted(notes, "known_init_step", "init"), _noted(notes, "known_init_step", "step")
+    trips = _noted(notes, "known_trip_count", "n")
+    element = _noted(notes, "known_induction_variable", "tuple_index")
+    if first is None or not step or trips is None or element is None:
+        return None
+    shape = dict(loop.shape.leaves()).get((element,))
+    if shape is None or not (shape.is_scalar and shape.element.is_integer):
+        return None  # An edit by hand has outdated the notes.
+    return LoopCounter(element, range(first, first + step * trips, step))
 
 
 class _Term(NamedTuple):

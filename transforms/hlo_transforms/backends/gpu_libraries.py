@@ -1,10 +1,10 @@
 """The library calls in a GPU module: which may run twice, and how much arithmetic each does."""
 
-import json
 from contextlib import suppress
 from math import prod
 from typing import Any, TypeGuard
 
+from hlo_dialect.backend_config import read_config
 from hlo_dialect.ops import CustomCall, HloOp
 
 MATRIX_PRODUCTS = ("__cublas$gemm", "__cublas$lt$matmul")
@@ -58,6 +58,5 @@ def flops(call: CustomCall) -> int:
 
 
 def _config(call: CustomCall, library: str) -> dict[str, Any]:
-    with suppress(KeyError, TypeError, ValueError):
-        return dict(json.loads(call.backend_config)[f"{library}_backend_config"])
-    return {}
+    section = (read_config(call) or {}).get(f"{library}_backend_config")
+    return section if isinstance(section, dict) else {}

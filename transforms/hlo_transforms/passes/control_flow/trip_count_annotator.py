@@ -8,11 +8,11 @@ A counter that goes from one constant to another in equal steps is also noted, w
 Any other loop over integer constants is run on paper, for up to 128 trips. A note that is there stays.
 """
 
-import json
 from dataclasses import dataclass
 
 from xdsl.dialects.builtin import ModuleOp
 
+from hlo_dialect.backend_config import read_config, write_config
 from hlo_dialect.ops import While
 from hlo_transforms import reporting
 from hlo_transforms.analysis.trip_counts import simulated_trip_count
@@ -31,14 +31,14 @@ class WhileLoopTripCountAnnotator(HloPass):
 
 
 def annotate(loop: While) -> bool:
-    old = _existing_notes(loop)
+    old = read_config(loop)
     if old is None or "known_trip_count" in old:
         return False
     new = notes_on(loop)
     verdict = f"runs {new['known_trip_count']['n']} times" if new else "has no known trip count"
     reporting.explain(lambda: f"while-loop-trip-count-annotator: {loop.display_name} {verdict}")
     if new:
-        loop.backend_config = json.dumps(old | new, separators=(",", ":"))
+        write_config(loop, old | new)
     return bool(new)
 
 
@@ -51,12 +51,3 @@ def notes_on(loop: While) -> Notes:
     if values.step > 0 and 0 <= values.start <= values.stop < 2**63:  # XLA notes no other counter.
         notes["known_init_step"] = {"init": str(values.start), "step": str(values.step)}
     return notes | {"known_induction_variable": {"tuple_index": str(counter.element)}}
-
-
-def _existing_notes(loop: While) -> Notes | None:
-    """None if the back end's configuration is something that cannot be added to."""
-    try:
-        notes = json.loads(loop.backend_config or "{}")
-    except ValueError:
-        return None
-    return notes if isinstance(notes, dict) else None

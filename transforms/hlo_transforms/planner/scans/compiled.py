@@ -4,7 +4,6 @@ XLA has no passes left to run there. So each new op is given a kernel and a layo
 writes over its operand is replayed on a copy, and each new loop states its trip count.
 """
 
-import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import ModuleOp
 
 from hlo_dialect import Layout, Shape, Value, add_computation, array, entry_computation, ops, shape_of
+from hlo_dialect.backend_config import read_config, write_config
 from hlo_dialect.elements import PRED
 from hlo_dialect.graph import defining_op, users
 from hlo_dialect.ops import Computation, Fusion, HloOp, While
@@ -67,10 +67,10 @@ class _CompiledScope(Scope):
         first: Sequence[Value],
         trip: Callable[[Scope, Value, Sequence[Value]], Sequence[Value]],
     ) -> list[Value]:
-        last, notes = super().loop(like, trips, first, trip), json.loads(like.op.backend_config or "{}")
+        last, notes = super().loop(like, trips, first, trip), read_config(like.op) or {}
         if "known_induction_variable" in notes:
             notes["known_induction_variable"] = {"tuple_index": "0"}
-        self.loops[-1].backend_config = json.dumps(notes, separators=(",", ":")) if notes else ""
+        write_config(self.loops[-1], notes)
         return last
 
     def copy_op(self, op: HloOp, operands: Sequence[Value], is_replay: bool) -> HloOp:

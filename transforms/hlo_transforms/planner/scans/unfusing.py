@@ -6,13 +6,13 @@
 The loops then look as they did before XLA, so that the same code finds and rewrites them.
 """
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
 from hlo_dialect import Shape, Value, ops, shape_of
+from hlo_dialect.backend_config import drop_from_config
 from hlo_dialect.graph import (
     add_control_edges,
     control_predecessors,
@@ -272,10 +272,7 @@ def _unwrap(module: ModuleOp, body: Computation, fusion: Fusion) -> None:
 
 def forget_offsets(op: HloOp) -> None:
     """Drops the static offsets of an op that now runs in another loop. A fusion must own its body."""
-    if _STATIC_OFFSETS in op.backend_config:
-        notes = json.loads(op.backend_config)
-        notes.pop(_STATIC_OFFSETS, None)
-        op.backend_config = json.dumps(notes, separators=(",", ":"))
+    drop_from_config(op, _STATIC_OFFSETS)
     for inner in op.body.instructions() if type(op) is Fusion else ():
         forget_offsets(inner)
 
