@@ -25,13 +25,20 @@ def has_sharded_state(loop: While) -> bool:
     return any(getattr(op, "sharding", None) for op in (*state_ops(loop), loop.body.root.owner))
 
 
+def unchanged_elements(loop: While) -> set[int]:
+    """The places in the state whose elements the body hands on as it got them."""
+    packed, state = loop.body.root.owner, loop.body.parameters()[0].result
+    return {
+        index
+        for index, value in enumerate(packed.inputs if type(packed) is Tuple else ())
+        if type(read := value.owner) is GetTupleElement and read.source is state and read.index == index
+    }
+
+
 def invariant_reads(loop: While) -> list[GetTupleElement]:
     """The body's reads of the elements that it hands on unchanged."""
-    packed, reads = loop.body.root.owner, reads_of(loop.body.parameters()[0].result)
-    if type(packed) is not Tuple:
-        return []
-    unchanged = {read.index for read in reads if packed.inputs[read.index] is read.result}
-    return [read for read in reads if read.index in unchanged]
+    unchanged = unchanged_elements(loop)
+    return [read for read in reads_of(loop.body.parameters()[0].result) if read.index in unchanged]
 
 
 def widen_loop(loop: While, values: Sequence[Value], editor: Editor) -> list[Value]:

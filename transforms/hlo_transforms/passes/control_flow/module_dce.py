@@ -17,8 +17,9 @@ from hlo_dialect import Value
 from hlo_dialect.ops import Computation, GetTupleElement, HloOp, Tuple, While
 from hlo_transforms import reporting
 from hlo_transforms.analysis.used_elements import used_parts
-from hlo_transforms.kit import HloPass, emit_at_end, hlo_ops, invariant_reads, set_root
+from hlo_transforms.kit import HloPass, emit_at_end, hlo_ops, set_root
 from hlo_transforms.kit.base_pass import declines_fixed_buffers
+from hlo_transforms.kit.loops import unchanged_elements
 from hlo_transforms.passes.simplifiers.dce import DeadCodeElimination
 from hlo_transforms.passes.simplifiers.tuple_simplifier import TupleSimplifier
 from hlo_transforms.passes.simplifiers.while_simplifier import WhileLoopSimplifier
@@ -53,7 +54,7 @@ def dead_elements(loop: While, used: set[tuple[Value, tuple[int, ...]]]) -> set[
     if type(root.owner) is not Tuple or (root, ()) in used:
         return set()
     dead = {index for index in range(len(loop.shape.elements)) if (root, (index,)) not in used}
-    return dead - {read.index for read in invariant_reads(loop)}
+    return dead - unchanged_elements(loop)
 
 
 def bypass(body: Computation, dead: set[int]) -> bool:

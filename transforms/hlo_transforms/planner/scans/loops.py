@@ -9,6 +9,7 @@ from hlo_dialect.graph import defining_op, is_root, users
 from hlo_dialect.ops import Computation, HloOp, While
 from hlo_transforms.analysis.trip_counts import LoopCounter, counter_of
 from hlo_transforms.kit.inlining import can_splice
+from hlo_transforms.kit.loops import unchanged_elements
 from hlo_transforms.kit.tuples import is_used_whole, reads_of
 
 
@@ -21,7 +22,7 @@ class Loop:
         self.state = op.body.parameters()[0].result
         self.following = defining_op(op.body.root).inputs
         """The state that a trip leaves."""
-        self.invariants = {n for n, value in enumerate(self.following) if self.element_of(value) == n}
+        self.invariants = unchanged_elements(op)
 
     @staticmethod
     def of(op: object) -> "Loop | None":

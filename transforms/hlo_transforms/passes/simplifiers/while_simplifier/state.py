@@ -7,7 +7,7 @@ from hlo_dialect.graph import control_edges
 from hlo_dialect.ops import Constant, GetTupleElement, HloOp, Tuple, While
 from hlo_transforms.kit import Emit, erase_if_dead, is_pinned
 from hlo_transforms.kit.call_graph import CallGraph
-from hlo_transforms.kit.loops import has_sharded_state, state_ops
+from hlo_transforms.kit.loops import has_sharded_state, state_ops, unchanged_elements
 from hlo_transforms.kit.numbering import Numbering
 from hlo_transforms.kit.tuples import (
     elements_of,
@@ -47,13 +47,11 @@ def _initial_state(loop: While) -> Sequence[Value]:
 
 def _invariant_elements(loop: While) -> set[int]:
     """The elements that the body hands through, or sets to the constant that they start as."""
-    state, first = state_ops(loop)[0].result, _initial_state(loop)
-    found: set[int] = set()
-    for index, value in enumerate(_next_state(loop)):
-        op, start = value.owner, first[index].owner if first else None
-        is_handed_through = type(op) is GetTupleElement and op.source is state and op.index == index
-        is_reset = type(op) is Constant and type(start) is Constant and op.literal == start.literal
-        if is_handed_through or is_reset:
+    following = _next_state(loop)
+    found = unchanged_elements(loop) if following else set[int]()
+    for index, (first, value) in enumerate(zip(_initial_state(loop), following)):
+        start, op = first.owner, value.owner
+        if type(op) is Constant and type(start) is Constant and op.literal == start.literal:
             found.add(index)
     return found
 
