@@ -57,3 +57,11 @@ def test_simplify_merges_equal_reducers():
       ROOT t = tuple(a, b) }}""")
     assert run_passes(module, "hlo-simplify")
     assert len(computations(module)) == 2
+
+
+def test_side_effects_that_are_not_chained_may_swap():
+    module, main, op = parsed()
+    op["a"].operands = [op["second"].result]
+    assert restore_order(main.block, chain_effects=False)
+    verify(module)
+    assert [each.hlo_name for each in main.instructions()][:4] == ["x", "second", "a", "first"]

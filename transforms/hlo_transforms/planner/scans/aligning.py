@@ -16,10 +16,10 @@ from hlo_dialect import Value, ops, shape_of
 from hlo_dialect.attributes import Range
 from hlo_dialect.graph import defining_op, is_root, users
 from hlo_dialect.ops import Computation
-from hlo_transforms.kit import replace_uses
+from hlo_transforms.kit import replace_uses, restore_order
 from hlo_transforms.kit.tuples import reads_of
 
-from .dependence import put_operands_first, reached
+from .dependence import reached
 from .loops import Loop
 from .model import ScanModel
 from .scope import Scope, Values
@@ -101,7 +101,7 @@ def align_unrolled_scans(computation: Computation, model: ScanModel) -> bool:
             (cut for each in stacks for cut in each.left_over), lambda cut: users(cut.result)
         ):
             _align(backward, stacks, model.scope(backward))
-            put_operands_first(computation)
+            restore_order(computation.block, chain_effects=False)
             is_changed = True
     return is_changed
 

@@ -17,12 +17,12 @@ from hlo_dialect.errors import counted
 from hlo_dialect.graph import control_edges, defining_op, is_root, users
 from hlo_dialect.module import uncalled_computations
 from hlo_dialect.ops import HloOp, While, is_sharding_hint
-from hlo_transforms.kit import replace_uses
+from hlo_transforms.kit import replace_uses, restore_order
 from hlo_transforms.kit.call_graph import remove_dead_computations
 from hlo_transforms.kit.tuples import reads_of
 from hlo_transforms.sizes import format_bytes
 
-from .dependence import operand_ops, put_operands_first, reached
+from .dependence import operand_ops, reached
 from .loops import Loop
 from .model import UncompiledModel
 from .scope import Scope, Values
@@ -73,7 +73,7 @@ def move_consumers_in(module: ModuleOp) -> list[MovedConsumers]:
         if (loop := Loop.of(op)) and (updates := _Finder(module, loop).updates()):
             size = sum(model.bytes_of(update.write.result) for update in updates)
             moved.append(MovedConsumers(_rewrite(loop, updates, model.scope(loop)), len(updates), size))
-            put_operands_first(entry)
+            restore_order(entry.block, chain_effects=False)
     if moved:
         remove_dead_computations(module, uncalled)
     return moved
