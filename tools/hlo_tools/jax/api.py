@@ -90,7 +90,8 @@ def applying(
     early, options = tuple(as_passes(given[0])), _compile_options(given[1], memory_limit)
     _require_work("applying", early, options)
     outer_tag = block_tag.value
-    key = outer_tag, options.memory_limit, *(tuple(map(_identity, steps)) for steps in given)
+    limit = repr(options.memory_limit)  # As numbers, all of the device would equal one byte.
+    key = outer_tag, limit, *(tuple(map(_identity, steps)) for steps in given)
     if key not in _block_tags:
         if outer := options_in(outer_tag or ""):
             early, options = joined(early, outer.early_passes), options.within(outer.compiling)
