@@ -10,6 +10,7 @@ from bridge_tools import as_pass, assert_same, jax, normal, sine_to_cosine
 from hlo_dialect import HloError
 from hlo_tools.jax import applying, compile, early, jit
 from hlo_transforms import reporting
+from hlo_transforms.kit import hlo_ops
 
 pytestmark = pytest.mark.slow
 
@@ -106,6 +107,48 @@ def test_keras_fit():
         return model.get_weights()
 
     assert_same(fit(), planned_once(fit))
+
+
+def small_keras_model(**options):
+    keras = pytest.importorskip("keras")
+    model = keras.Sequential([keras.Input([8]), keras.layers.Dense(1)])
+    model.compile(keras.optimizers.SGD(momentum=0.5), "mse", **options)
+    return model
+
+
+@pytest.mark.parametrize("method", ["fit", "evaluate", "predict"])
+def test_keras_keeps_its_weights_when_the_limit_is_missed(method):
+    model, data = small_keras_model(), (normal(1024, 8), normal(1024))[: 1 if method == "predict" else 2]
+    model.optimizer.build(model.trainable_variables)
+    variables = [*model.weights, *model.optimizer.variables]
+    before = [each.numpy() for each in variables]
+    with applying(memory_limit="16KiB"):
+        with pytest.raises(HloError, match="cannot meet"):
+            getattr(model, method)(*data, batch_size=1024, verbose=0)
+        assert_same([each.numpy() for each in variables], before)
+        getattr(model, method)(*(each[:4] for each in data), verbose=0)
+
+
+@pytest.mark.parametrize("steps_per_execution", [1, 3])
+def test_keras_keeps_the_steps_it_has_taken_when_planning_is_interrupted(steps_per_execution):
+    def interrupt_at_the_short_batch(module):
+        if any(
+            shape.dims == (3, 8) for op in hlo_ops(module) if op.opcode == "dot" for shape in op.input_shapes
+        ):
+            raise KeyboardInterrupt
+
+    model = small_keras_model(steps_per_execution=steps_per_execution)
+    with applying(early_passes=as_pass(interrupt_at_the_short_batch)), pytest.raises(KeyboardInterrupt):
+        model.fit(normal(7, 8), normal(7), batch_size=4, verbose=0)
+    assert model.optimizer.iterations.numpy() == 1
+    assert all(np.isfinite(each).all() for each in model.get_weights())
+
+
+def test_the_whole_device_is_not_one_byte():
+    with applying(memory_limit="100%"):
+        assert_same(new_sine()(X), np.sin(X))
+    with applying(memory_limit=1), pytest.raises(HloError, match="cannot meet"):
+        new_sine()(X)
 
 
 def test_equinox_filter_jit_and_its_lowering():

@@ -27,6 +27,7 @@ from hlo_tools.jax import stablehlo
 from hlo_tools.jax.caching import rewritten_once
 from hlo_tools.jax.compiling import CompileOptions, compile_lowered, compile_unplanned, is_helper
 from hlo_tools.jax.errors import warn
+from hlo_tools.jax.keras_state import restore_keras_state
 from hlo_tools.jax.lowerings import (
     computation_of,
     has_symbolic_shapes,
@@ -120,7 +121,11 @@ def _compile(
     is_default = compiler_options is None and device_assignment is None
     known = _executables.setdefault(self, {}) if is_default else {}
     if tag not in known:
-        executable = compile_in_block(*split_options(_as_lowered(self)), **jax_options)._executable
+        try:
+            executable = compile_in_block(*split_options(_as_lowered(self)), **jax_options)._executable
+        except BaseException:  # Ctrl-C too, since planning may take minutes.
+            restore_keras_state()
+            raise
         assert isinstance(executable, pxla.MeshExecutable)
         known[tag] = executable
     return known[tag]
