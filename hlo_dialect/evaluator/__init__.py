@@ -35,6 +35,7 @@ def evaluate_on_devices(
 
     A count that is not given is the module's. If that is one device, each set of arguments gets a replica.
     """
+    module = as_computations(module, only_entry=True)
     topology = Topology.of(module, replicas, partitions)
     if topology.size == 1 and replicas is None:
         topology = Topology(len(arguments))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hlo_dialect import HloError, ops, parse_hlo, verify
+from hlo_dialect import HloError, ops, parse_hlo, parse_mlir, verify
 from hlo_dialect.evaluator import evaluate_on_devices
 from hlo_dialect.topology import Topology
 from hlo_tools.run import main as hlo_run
@@ -190,3 +190,12 @@ def test_the_command(tmp_path, monkeypatch, capsys):
         with pytest.raises(SystemExit) as stop:
             hlo_run(f"m.hlo {arguments}".split())
         assert message in f"{stop.value.code} {capsys.readouterr().err}"
+
+
+def test_a_function_runs_on_devices():
+    module = parse_mlir("""func.func @main(%x: tensor<ui32>) -> tensor<ui32> {
+      %id = hlo.replica_id() : tensor<ui32>
+      %y = hlo.add(%x, %id) : tensor<ui32>
+      return %y : tensor<ui32>
+    }""")
+    assert evaluate_on_devices(module, [[10], [20]]) == [10, 21]
