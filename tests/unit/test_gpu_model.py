@@ -11,6 +11,7 @@ from hlo_dialect.ops import AsyncStart
 from hlo_tools.jax import compile, virtual_devices
 from hlo_tools.view.command import main as view
 from hlo_transforms.analysis import assign_buffers, can_share, find_hazards, in_place_writes
+from hlo_transforms.analysis.holders import arguments_of, temporaries_at_peak
 from hlo_transforms.backends import set_backend
 
 jnp = jax.numpy
@@ -135,3 +136,15 @@ def test_memory_spaces_in_a_report(platform, device_bytes, tmp_path, capsys):
     report = json.loads(capsys.readouterr().out)
     assert (report["temporary_bytes"], report["host_temporary_bytes"]) == (device_bytes, 1024)
     assert any("not modelled" in note for note in report["notes"]) == (platform == "tpu")
+
+
+def test_what_lies_on_the_host_holds_no_memory_of_the_device():
+    text = """HloModule m, is_scheduled=true
+    ENTRY e { x = f32[256] parameter(0)  far = f32[256]{0:S(5)} parameter(1)
+              parked = f32[256]{0:S(5)} copy(x)
+              wide = f32[256,2] broadcast(x), dimensions={0}
+              cut = f32[1,1] slice(wide), slice={[0:1], [0:1]}
+              ROOT r = tuple(cut, f32[256] copy(parked), f32[256] copy(far)) }"""
+    assignment = assign_buffers(parse_hlo(text))
+    assert [each.op.hlo_name for each in temporaries_at_peak(assignment)] == ["wide"]
+    assert [each.op.hlo_name for each in arguments_of(assignment)] == ["x"]

@@ -1,4 +1,4 @@
-"""Says what holds a module's memory at its peak, in the user's terms: arrays and source lines."""
+"""Says what holds a device's memory at a module's peak, in the user's terms: arrays and source lines."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from hlo_dialect.errors import printable
 from hlo_dialect.ops import HloOp
 from hlo_transforms.analysis.assignment import BufferAssignment
 from hlo_transforms.analysis.sources import SourceFinder
+from hlo_transforms.backends import HOST_MEMORY
 from hlo_transforms.sizes import format_bytes
 
 _MOST_LISTED = 5
@@ -25,11 +26,12 @@ class Holder(NamedTuple):
 def temporaries_at_peak(assignment: BufferAssignment) -> list[Holder]:
     profile = assignment.profile()
     live = assignment.live_at(profile.index(max(profile)))
-    return [Holder(buffer.op, buffer.shape, buffer.size) for buffer in live if buffer.kind == "temporary"]
+    return [Holder(buffer.op, buffer.shape, buffer.size) for buffer in live if buffer.is_device_temporary]
 
 
 def arguments_of(assignment: BufferAssignment) -> list[Holder]:
-    return [Holder(b.op, b.shape, b.size) for b in assignment.live_at(0) if b.kind == "argument"]
+    on_device = (buffer for buffer in assignment.live_at(0) if buffer.memory_space != HOST_MEMORY)
+    return [Holder(b.op, b.shape, b.size) for b in on_device if b.kind == "argument"]
 
 
 def describe_holders(module: ModuleOp, holders: Iterable[Holder]) -> str:
