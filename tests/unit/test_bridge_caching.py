@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from bridge_tools import run_in_new_process
 
+from hlo_dialect.evaluator.kernels import custom_calls
 from hlo_tools.jax import fingerprints
 from hlo_transforms.pipeline import as_passes
 
@@ -170,6 +171,17 @@ def test_a_tuned_number_that_the_program_sets_is_in_the_key(monkeypatch):
     before = fingerprint_of(PASS)
     monkeypatch.setattr("hlo_transforms.planner.tuning.MOST_COMPILATIONS", 99)
     assert fingerprint_of(PASS) != before
+
+
+def test_a_registered_custom_call_is_in_the_key_of_a_users_pass_alone(monkeypatch):
+    def keys(function):
+        monkeypatch.setitem(custom_calls.TARGETS, "mine", None)  # So that it is removed afterwards.
+        custom_calls.register_custom_call("mine", function)
+        return fingerprint_of(PASS), fingerprints.fingerprint(as_passes("hlo-simplify"))
+
+    (first, ours), (again, _), (second, ours_too) = map(keys, (abs, abs, lambda x: -x))
+    assert first == again != second and None not in (first, second, ours)
+    assert keys(lambda x: input()) == (None, ours) == (None, ours_too)
 
 
 def test_our_version_is_in_the_key(monkeypatch):

@@ -12,7 +12,7 @@ from hlo_dialect.evaluator.registry import kernel
 from hlo_dialect.evaluator.values import RuntimeValue, dtype_of, from_user
 from hlo_dialect.shapes import Shape
 
-_TARGETS: dict[str, Callable[..., object]] = {}
+TARGETS: dict[str, Callable[..., object]] = {}
 
 
 def register_custom_call(target: str, function: Callable[..., object], *, with_op: bool = False) -> None:
@@ -20,14 +20,14 @@ def register_custom_call(target: str, function: Callable[..., object], *, with_o
 
     With `with_op` the op comes first, for its shape and `backend_config`. Operands are read-only.
     """
-    _TARGETS[target] = function if with_op else lambda _, *operands: function(*operands)
+    TARGETS[target] = function if with_op else lambda _, *operands: function(*operands)
 
 
 @kernel(ops.CustomCall)
 def custom_call(op: ops.CustomCall, *operands: RuntimeValue) -> RuntimeValue:
-    if op.target not in _TARGETS:
+    if op.target not in TARGETS:
         raise op.error(f"no Python function is registered for the target {shorten(op.target)!r}")
-    result = _TARGETS[op.target](op, *map(_read_only, operands))
+    result = TARGETS[op.target](op, *map(_read_only, operands))
     try:
         return from_user(() if result is None and op.shape.is_tuple else result, op.shape, "its result")
     except HloError as error:

@@ -2,6 +2,7 @@
 
 A pass of ours is known by its options and by this package's source. A user's pass is known by its code and
 by all that the code can reach: its fields, the variables that it closes over, and the globals that it names.
+It may also run the evaluator, and so the functions that are registered for custom calls.
 If that includes the outside world, such as a file or the environment, the pass has no fingerprint.
 """
 
@@ -56,6 +57,10 @@ def fingerprint(value: object) -> Fingerprint | None:
     tuned = {name: number for name, number in vars(tuning).items() if name.isupper()}  # A user may set them.
     try:
         parts = [_installation(), walk.visit((tuned, value)), *walk.visit_module_attributes()]
+        if walk.has_users_code:  # No pass of ours runs a custom call.
+            from hlo_dialect.evaluator.kernels.custom_calls import TARGETS
+
+            parts += [walk.visit(sorted(TARGETS.items())), *walk.visit_module_attributes()]
     except (_UnknownError, RecursionError):
         return None
     return Fingerprint(digest_of(parts), walk.has_users_code)
