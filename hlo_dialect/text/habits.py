@@ -7,7 +7,7 @@ from xdsl.ir import Attribute
 
 from hlo_dialect.attributes.basic import DimensionAttr, DimsAttr, IntAttr
 from hlo_dialect.errors import shorten
-from hlo_dialect.ops import OPCODES, Computation, Control, HloOp, Root
+from hlo_dialect.ops import OPCODES, Computation, Control, Convolution, Dot, DotGeneral, HloOp, Root
 from hlo_dialect.ops.fields import AttributeField, CalleeField, OperandField
 
 OP_NAMES = {op_class.name for op_class in (Computation, Control, Root, *OPCODES.values())}
@@ -48,10 +48,13 @@ def unknown_op(name: str) -> str:
 
 def usage(op_class: type[HloOp]) -> str:
     """`hlo.slice(%source), slice={[0:2]} : TYPE`."""
+    if op_class is DotGeneral:  # StableHLO's dot_general is HLO's dot. HLO's own is for scales and sparsity.
+        op_class = Dot
+    rare = "extras" if op_class in (Dot, Convolution) else None
     operands = [
         f"%{field.name}" + "..." * field.is_variadic
         for field in op_class.declared.values()
-        if isinstance(field, OperandField)
+        if isinstance(field, OperandField) and field.name != rare
     ]
     inline = op_class.inline_key
     keys = [key for key in op_class.keyed if key in (*op_class.required_keys, *_USUAL_KEYS) and key != inline]

@@ -31,7 +31,7 @@ from hlo_dialect.errors import HloError, Position, shorten
 from hlo_dialect.functions import CONSTANT, convert_callees, literal_of
 from hlo_dialect.limits import MAX_NESTING
 from hlo_dialect.module import PREFIX, Header
-from hlo_dialect.ops import OPCODES, Computation, Constant, HloOp
+from hlo_dialect.ops import OPCODES, Computation, Constant, DotGeneral, HloOp
 from hlo_dialect.stage import record_as_saved, settle
 from hlo_dialect.text.dense import DENSE, read_dense
 from hlo_dialect.text.habits import OP_NAMES, as_ours, unknown_op, usage
@@ -233,7 +233,8 @@ def parse_op(op_class: type[OpT], parser: Parser) -> OpT:
     try:
         op = _read_op(op_class, parser, scanner, is_bracketed)
     except HloError as error:
-        if is_bracketed or not error.cause.startswith("expected"):
+        may_be_stablehlo = not is_bracketed or op_class is DotGeneral
+        if not (may_be_stablehlo and error.cause.startswith("expected")):
             raise
         raise HloError(f"{error.cause}; write {usage(op_class)}", error.position) from None
     resume(parser, scanner)

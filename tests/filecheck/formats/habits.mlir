@@ -80,6 +80,18 @@ hlo.computation @f {
 }
 
 // -----
+func.func @f(%x: tensor<2x2xf32>) {
+  // expected-error @below {{write hlo.dot(%lhs, %rhs), lhs_contracting_dims=}}
+  %y = hlo.dot_general %x, %x, contracting_dims = [1] x [0] : tensor<2x2xf32>
+}
+
+// -----
+func.func @f(%x: tensor<2x2xf32>) {
+  // expected-error @below {{write hlo.dot(%lhs, %rhs), lhs_contracting_dims=}}
+  %y = hlo.dot_general(%x, %x), contracting_dims = [1] x [0] : tensor<2x2xf32>
+}
+
+// -----
 func.func @f(%p: tensor<i1>, %x: tensor<f32>) {
   // expected-error @below {{expected only the result's type; write hlo.select(}}
   %y = hlo.select %p, %x, %x : tensor<i1>, tensor<f32>
