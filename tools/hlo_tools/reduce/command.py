@@ -59,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
         help="for one test; by default five times the first's time",
     )
     add("-f", "--format", choices=SYNTAXES, help="the module's syntax")
+    add("-t", "--target", choices=("hlo", "mlir"), help="the output's syntax; by default the input's")
     add_stage_flags(parser)
     return parser
 
@@ -79,7 +80,8 @@ def main(args: Sequence[str] | None = None) -> None:
         # `kill` and `timeout` then end the test and leave the best so far, as Ctrl-C does.
         earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
         cleanup.callback(signal.signal, signal.SIGTERM, earlier)
-        reduction = _Reduction(options, "mlir" if syntax == "mlir" else "hlo", Size.of(module), cleanup)
+        target = options.target or ("mlir" if syntax == "mlir" else "hlo")
+        reduction = _Reduction(options, target, Size.of(module), cleanup)
         reduction.by_command(module) if options.test else reduction.by_passes(module)
 
 
