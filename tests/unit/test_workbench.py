@@ -94,12 +94,36 @@ def test_blame_finds_a_replacement_of_a_whole_graph_pass():
 
         def rewrite(self, ops, editor):
             for op in ops:
-                with editor.attempt("dropped", [op]):
-                    if op.opcode in ("copy", "sine"):
+                if op.opcode in ("copy", "sine"):
+                    with editor.attempt("dropped", [op]):
                         editor.replace({op: op.inputs[0]})
 
     with pytest.raises(NotEquivalentError, match=r"number 2, drop-sines on %s.*\n  - %s = f32.8. sine"):
         check_equivalence(parse_hlo(entry("c = copy(x)  s = sine(c)  r = abs(s)")), DropSines)
+
+
+class SwapsByHand(GraphPass):
+    name = "swaps"
+
+    def rewrite(self, ops, editor):
+        for op in ops:
+            if len(op.inputs) == 2:
+                with editor.attempt("swapped", [op]):
+                    op.operands = op.inputs[::-1]
+
+
+def test_blame_finds_a_direct_edit_of_a_whole_graph_pass():
+    module = parse_hlo(entry("a = add(x, y)  s = subtract(a, y)  m = multiply(s, x)"))
+    with pytest.raises(NotEquivalentError, match=r"number 2, swaps on %s.*\n  - .*%a, %y.*\n  \+ .*%y, %a"):
+        check_equivalence(module, SwapsByHand())
+
+
+@pytest.mark.parametrize("limit", range(3))
+def test_the_limit_holds_back_direct_edits(limit):
+    module = parse_hlo(entry("a = add(x, y)  b = add(x, y)  t = negate(b)"))
+    with gating(Gate(limit)):
+        assert run_passes(module, SwapsByHand()) == bool(limit)
+    assert print_hlo(module).count("add(%y, %x)") == limit
 
 
 LOOP = """
@@ -401,6 +425,14 @@ def test_the_best_so_far_is_left_on_an_interrupt(capsys):
         signal.signal(signal.SIGINT, earlier)
     assert raised.value.code == 130
     assert "tanh" in (best := Path("out.hlo").read_text()) and "cosine" not in best
+
+
+def test_the_result_is_written_and_tested_in_the_syntax_that_is_asked_for():
+    Path("m.hlo").write_text(CHAIN)
+    reduce.main(["m.hlo", "-t", "mlir", "-o", "out.mlir", "--test", "grep -q hlo.tanh"])
+    assert [op.opcode for op in hlo_ops(parse_mlir(Path("out.mlir").read_text()))] == ["parameter", "tanh"]
+    reduce.main(["out.mlir", "-t", "hlo", "-o", "out.hlo", "--test", "grep -q ' tanh('"])
+    assert [op.opcode for op in hlo_ops(parse_hlo(Path("out.hlo").read_text()))] == ["parameter", "tanh"]
 
 
 def test_an_input_that_is_not_interesting_leaves_no_output():

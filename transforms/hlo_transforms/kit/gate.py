@@ -5,8 +5,8 @@ with gating(Gate(limit=10, disabled={"add_zero"})) as gate:
 print(gate.rewrites[-1].rule)
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Generator, Hashable, Iterable
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -76,10 +76,6 @@ def announce(rules: Iterable[str]) -> None:
         gate.known.update(rules)
 
 
-def is_disabled(rule: str) -> bool:
-    return (gate := _gate.get()) is not None and rule in gate.disabled
-
-
 def allows(rule: str) -> bool:
     if (gate := _gate.get()) is None:
         return True
@@ -95,12 +91,28 @@ def record(
     is_by_user: bool = False,
 ) -> None:
     """Call this for each rewrite that `allows` has allowed."""
+    if gate := _gate.get():
+        is_last = len(gate.rewrites) + 1 == gate.limit
+        gate.rewrites.append(_rewrite(rule, op, reason, forms() if forms and is_last else None, is_by_user))
+
+
+@contextmanager
+def recording(rule: str, op: Operation) -> Generator[None]:
+    """Records the block as one rewrite, unless it raises or records rewrites of its own."""
     if (gate := _gate.get()) is None:
+        yield
         return
+    made, rewrite = len(gate.rewrites), _rewrite(rule, op)  # The block may erase the op.
+    yield
+    if len(gate.rewrites) == made:
+        gate.rewrites.append(rewrite)
+
+
+def _rewrite(
+    rule: str, op: Operation, reason: str = "", forms: Forms | None = None, is_by_user: bool = False
+) -> Rewrite:
     name, position, situation = op.name, None, op.name
     if isinstance(op, HloOp):
         name, position = f"%{name_in_file(op.result) or op.opcode}", op.position
         situation = op.opcode, op.shape, *(type(value.owner) for value in op.inputs)
-    is_last = len(gate.rewrites) + 1 == gate.limit
-    shown = forms() if forms and is_last else None
-    gate.rewrites.append(Rewrite(rule, reason, name, position, (rule, situation), shown, is_by_user))
+    return Rewrite(rule, reason, name, position, (rule, situation), forms, is_by_user)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -34,6 +34,10 @@ from hlo_transforms.kit.replacer import Refused, Replacer
 from hlo_transforms.registry import xla_name
 
 
+class _LimitReached(Refused):
+    """Ends a pass's `rewrite` in a bisection, since a `with` statement cannot skip its block."""
+
+
 class Editor:
     """What one run of a pass edits a module with."""
 
@@ -61,10 +65,14 @@ class Editor:
         """Encloses one edit of these ops. `Refused` ends it, and must come before anything has changed.
 
         Either way `--explain` tells: "merged %a, %b", or "left %a, %b alone" and why.
+        Blame and bisection count it as a rewrite, and past their limit it ends the pass.
         """
+        if not gate.allows(self.pass_name):
+            raise _LimitReached("rewriting is switched off")
         names = ", ".join(op.display_name for op in ops) if reporting.is_explaining() else ""
         try:
-            yield
+            with gate.recording(self.pass_name, ops[0] if ops else self.module):
+                yield
         except Refused as refusal:
             reason = str(refusal)
             reporting.explain(lambda: f"{self.pass_name}: left {names} alone: {reason}")
@@ -79,7 +87,7 @@ class Editor:
         self.edits += 1
 
     def count_rewrite(self, op: HloOp) -> None:
-        """Call this just before an edit that is no `replace`, so that blame can name it.
+        """Call this just before an edit that is no `replace` or whole `attempt`, so that blame can name it.
 
         Raises `Refused` past the limit of a bisection.
         """
@@ -118,8 +126,7 @@ class GraphPass(HloPass):
     @collector_paused()
     def run(self, module: ModuleOp) -> bool:
         name = xla_name(self.name)
-        gate.announce([name])
-        if gate.is_disabled(name):  # This also holds back the edits that do not count as rewrites.
+        if not gate.allows(name):  # This also holds back the edits that do not count as rewrites.
             return False
         must_mend = self.mends_buffers and has_fixed_buffers(module)
         declines = declines_unknown_buffers if must_mend else declines_fixed_buffers
@@ -129,7 +136,8 @@ class GraphPass(HloPass):
         blocks = [block for block in _blocks(module) if not _is_kernel(block, context)]
         for block in reversed(blocks) if self.callers_first else blocks:
             edits = editor.edits
-            self.rewrite([op for op in ops_in(block) if isinstance(op, HloOp)], editor)
+            with suppress(_LimitReached):
+                self.rewrite([op for op in ops_in(block) if isinstance(op, HloOp)], editor)
             if editor.edits > edits:
                 restore_order(block)
         if editor.edits:

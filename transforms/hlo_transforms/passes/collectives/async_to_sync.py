@@ -42,22 +42,29 @@ class ConvertAsyncCollectivesToSync(GraphPass):
 
     def rewrite(self, ops: list[HloOp], editor: Editor) -> None:
         position = {op: number for number, op in enumerate(ops)}
-        latest_work, pairs = -1, list[tuple[HloOp, HloOp]]()
+        latest_work, pairs = -1, list[tuple[HloOp, HloOp, str | None]]()
         for op in ops:
             if op.opcode.endswith("-done") and _collective_in(start := op.inputs[0].owner):
                 assert isinstance(start, HloOp)
-                with editor.attempt("joined", [start, op]):
-                    if latest_work > position[start]:
-                        raise Refused(f"%{ops[latest_work].hlo_name} runs meanwhile")
-                    if is_root(start.result) or users(start.result) != [op]:
-                        raise Refused("the start has another user")
-                    if any(position[before] > position[start] for before in control_predecessors(op)):
-                        raise Refused("a control edge holds the done back")
-                    pairs.append((start, op))
+                meanwhile = ops[latest_work] if latest_work > position[start] else None
+                pairs.append((start, op, _objection(start, op, meanwhile, position)))
             elif not isinstance(op, NO_WORK) and not _collective_in(op):
                 latest_work = position[op]
-        for start, done in pairs:
-            _join(start, done)
+        for start, done, objection in pairs:
+            with editor.attempt("joined", [start, done]):
+                if objection:
+                    raise Refused(objection)
+                _join(start, done)
+
+
+def _objection(start: HloOp, done: HloOp, meanwhile: HloOp | None, position: dict[HloOp, int]) -> str | None:
+    if meanwhile:
+        return f"%{meanwhile.hlo_name} runs meanwhile"
+    if is_root(start.result) or users(start.result) != [done]:
+        return "the start has another user"
+    if any(position[before] > position[start] for before in control_predecessors(done)):
+        return "a control edge holds the done back"
+    return None
 
 
 def _collective_in(start: object) -> HloOp | None:
