@@ -110,6 +110,7 @@ def libraries_and_loops(x):
     return gradient, jnp.linalg.solve(x, x.T), jax.device_put(jnp.argsort(x), jax.memory.Space.Host)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", [special_functions, libraries_and_loops])
 def test_a_stage_that_changes_nothing_gives_the_same_executable(function):
     lowered = jax.jit(function, donate_argnums=0).lower(X)
@@ -153,6 +154,7 @@ def sharded_programs(devices):
     ]
 
 
+@pytest.mark.slow
 def test_sharded_programs_compile_the_same_for_eight_gpus():
     for function, options, sharding in sharded_programs(virtual_devices("h100", 8)):
         lowered = jax.jit(function, **options).lower(
@@ -167,6 +169,7 @@ def test_the_simplifier_leaves_a_shard_map_whole():
     assert jit(function, early_passes="hlo-simplify").lower(x).as_text().count("sdy.manual_computation") == 1
 
 
+@pytest.mark.slow
 def test_shardings_survive_on_four_devices_alone_within_a_jit_and_in_an_export():
     script = """
         from functools import partial

@@ -24,6 +24,7 @@ def entry_opcodes(text):
     return set(re.findall(r" ([a-z-]+)\(", text.partition("\nENTRY")[2].partition("{\n")[2]))
 
 
+@pytest.mark.slow
 def test_a_triton_fusion_keeps_its_kernel_if_triton_takes_the_change():
     @rule
     def sine_to_logistic(op: ops.Sin, emit):
@@ -38,6 +39,7 @@ def test_a_triton_fusion_keeps_its_kernel_if_triton_takes_the_change():
     assert "wrapped_" in split and "logistic(" in split
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, CUBLAS])
 def test_every_op_gets_a_kernel_after_the_defuser(options):
     def step(x):

@@ -59,6 +59,7 @@ def add_columns_in_column_major(x, emit):
     return copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "build, want",
     [

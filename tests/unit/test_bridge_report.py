@@ -34,12 +34,14 @@ def layer(x, w):
     return jnp.sin(product), None
 
 
+@pytest.mark.slow
 def test_a_checkpointed_scan():
     lowered = lowered_gradient(lambda w, x: jax.lax.scan(layer, x, w)[0].sum(), (36, 64, 64), (512, 64))
     fields = compared(lowered, early_passes="hlo-checkpoint-scans{memory-limit=2MiB}")
     assert traded(fields)["replayed", "product = x @ w"] > 24 * 2 * 512 * 64 * 64
 
 
+@pytest.mark.slow
 def test_recomputation_before_xla():
     pytest.importorskip("jax", minversion="0.11.1")  # On CPU, jax 0.10.2 merges ops across a barrier.
 

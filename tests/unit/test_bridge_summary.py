@@ -25,6 +25,7 @@ def total(compiled):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"memory_limit": "512KiB"}, {"passes": "hlo-minimize-memory"}])
 def test_progress_ends_in_one_line(options, capsys, monkeypatch):
     lowered = jax.jit(jax.grad(loss)).lower(normal(512, 8))

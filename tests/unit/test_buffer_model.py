@@ -152,6 +152,7 @@ def programs():
     return runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "memory_programs.py"))["PROGRAMS"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

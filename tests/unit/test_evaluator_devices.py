@@ -27,6 +27,7 @@ def run(body, header="", devices=4):
     return np.array(evaluate_on_devices(module, [[10**n] for n in range(devices)])).tolist()
 
 
+@pytest.mark.slow
 def test_collectives_and_a_sharded_step_agree_with_jax_on_host_devices():
     bridge_tools = pytest.importorskip("bridge_tools")
     script = """

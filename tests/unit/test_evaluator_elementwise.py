@@ -50,6 +50,7 @@ def binary(names):
 COMPARISONS = [f"pred compare(x, y), direction={name}" for name in ("EQ", "NE", "LT", "LE", "GT", "GE")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("element", INTEGERS)
 def test_integers(element):
     calls = binary("add subtract multiply divide remainder maximum minimum and or xor")
@@ -67,6 +68,7 @@ def test_integer_power():
     compare_with_xla("s32", binary("power"), values=np.array([0, 1, -1, 2, -2, -3, 7, 31, 40]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("element", FLOATS | NARROW_FLOATS)
 def test_exact_float_functions(element):
     calls = binary("add subtract multiply divide remainder maximum minimum")
@@ -75,6 +77,7 @@ def test_exact_float_functions(element):
     compare_with_xla(element, calls + COMPARISONS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("element", "tolerance"), [("f64", 1e-13), ("f32", 1e-5), ("bf16", 2e-2)])
 def test_transcendental_functions(element, tolerance):
     calls = unary("exponential exponential-minus-one log log-plus-one logistic rsqrt cbrt erf")

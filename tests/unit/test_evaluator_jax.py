@@ -91,6 +91,7 @@ def test_gather_and_scatter():
     check(indexing, floats(4, 5, 6), integers(-7, 8, 4, 3), floats(4, 3, 6))
 
 
+@pytest.mark.slow
 def test_reductions():
     def reductions(x, y):
         return [
@@ -158,6 +159,7 @@ def test_linear_algebra():
     check(solved, floats(2, 5, 5), floats(2, 5, 3))
 
 
+@pytest.mark.slow
 def test_random_numbers():
     def draws(state):
         algorithms = lax.RandomAlgorithm
@@ -210,6 +212,7 @@ def image_loss(weights, images):
     return jnp.mean(lax.conv(x, weights["second"], (2, 2), "SAME") ** 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("loss", "weights", "batch"),
     [

@@ -54,6 +54,7 @@ def test_a_scan_that_offloads_to_the_host():
     assert check_against_xla(compiled).host_temporary_bytes
 
 
+@pytest.mark.slow
 def test_a_sharded_scan_that_has_been_through_the_bridge():
     mesh = jax.sharding.Mesh(np.reshape(virtual_devices("h100", 4), (2, 2)), ("data", "model"))
     weights, x = (

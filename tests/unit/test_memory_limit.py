@@ -34,6 +34,7 @@ def points(count=1021, dtype=jnp.float32):
     return jnp.asarray(np.random.default_rng(0).normal(size=(count, 8)), dtype)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_programs_keep_their_values(seed):
     with jax.enable_x64():  # So that rounding cannot hide a row that is lost or counted twice.
@@ -77,6 +78,7 @@ def test_narrow_floats_are_summed_in_f32():
     assert ours <= 1.1 * theirs
 
 
+@pytest.mark.slow
 def test_dropout_keeps_its_bits():
     def dropped(key, x):
         return jnp.sum(jnp.where(jax.random.bernoulli(key, 0.5, (len(x), len(x))), x @ x.T, 0), 1)
@@ -96,6 +98,7 @@ def check_fits(function, arguments, times_less):
         assert_same(compile(lowered, memory_limit=limit)(*arguments), plain(*arguments), 1e-9)
 
 
+@pytest.mark.slow
 def test_a_scan_runs_on_one_chunk_of_its_batch():
     def loss(weights, x):
         def layer(state, w):
@@ -108,6 +111,7 @@ def test_a_scan_runs_on_one_chunk_of_its_batch():
     check_fits(jax.value_and_grad(loss), [(4, 16, 16), (3000, 2)], 30)
 
 
+@pytest.mark.slow
 def test_labels_are_picked_from_rows_and_from_columns():
     def contrastive_loss(a, b):
         scores, labels = a @ b.T, (np.arange(len(a)) * 7 % (len(a) + 4) - 2)[:, None]

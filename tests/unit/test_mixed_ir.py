@@ -107,6 +107,7 @@ def move_back(module):
     Rewriter.replace_op(function, ops.Computation("outside", body, root, is_entry=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*ON_ONE_DEVICE, *XDSL_PASSES])
 @seeded
 @given(text=modules())
@@ -119,6 +120,7 @@ def test_pass_keeps_random_hlo_equal_within_foreign_regions(name, text):
         Baseline(parse_hlo(text)).check(module, name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", XDSL_PASSES)
 @seeded
 @given(text=modules())

@@ -57,6 +57,7 @@ def of_type(module, kind):
     return [op for op in entry_computation(module).instructions() if isinstance(op, kind)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("attributes", "is_repeated"),
     [
@@ -108,6 +109,7 @@ def test_a_sort_on_cpu_is_not_run_again_for_the_price_of_its_flops():
     assert len(of_type(module, ops.Sort)) == 4
 
 
+@pytest.mark.slow
 def test_a_chain_of_in_place_writes_is_recomputed_and_needless_copies_go():
     def layer(n):
         return (

@@ -72,6 +72,7 @@ def test_an_unrolled_loop_holds_one_temporary_at_a_time(passes):
     assert temporaries(module) == 16384
 
 
+@pytest.mark.slow
 def test_a_larger_budget_buys_less_memory_and_is_kept():
     sizes = []
     for ratio in (1, 1.15, 1.5):
@@ -103,6 +104,7 @@ def test_a_search_reports_progress_and_then_clears_it():
     assert messages[-1] == ""
 
 
+@pytest.mark.slow
 def test_a_tighter_limit_takes_more_recomputation():
     counts = []
     for limit in (14, 10, 7):
@@ -154,6 +156,7 @@ def test_the_searching_scheduler_matches_brute_force_and_beats_the_others():
     assert wins
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*by itself")
 @pytest.mark.parametrize(
     "passes",
@@ -172,6 +175,7 @@ def test_random_modules_stay_valid_and_equal(passes, text):
     Baseline(parse_hlo(text)).check(parse_hlo(print_hlo(module)), passes)
 
 
+@pytest.mark.slow
 def test_a_planned_dump_has_no_hazards(request):
     text = (request.config.rootpath / "examples" / "train_step.hlo").read_text()
     module = parse_hlo(text)

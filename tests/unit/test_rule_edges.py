@@ -165,6 +165,7 @@ TYPES = {"S2": 3, "U2": 3, "S4": 1, "U4": 1, "S1": 2, "PRED": 2, "F16": 2}
 TYPES |= {"F4E2M1FN": 1, "F6E2M3FN": 0, "F8E4M3FNUZ": 0, "F8E8M0FNU": 0}
 
 
+@pytest.mark.slow
 def test_element_wise_rules_for_all_constants():
     hits = sum((try_expressions(ElementType[name], most) for name, most in TYPES.items()), Counter())
     exact = {r for r in RULES if r.inexact is not True}

@@ -50,6 +50,7 @@ def arguments():
     return *(jnp.asarray(rng.integers(-2, 3, (4, 4)), jnp.float32) for _ in range(2)), 1
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Some donated buffers")
 @pytest.mark.parametrize("seed", range(6))
 def test_simplifying_keeps_the_numbers(seed):

@@ -95,12 +95,14 @@ def test_f32_edge_values_survive(bits):
     assert [op.literal for op in read_back(Constant(literal))] == [literal, literal]
 
 
+@pytest.mark.slow
 @quick
 @given(st.recursive(arrays(), lambda parts: st.lists(parts, max_size=3).map(tuple_of), max_leaves=4))
 def test_shapes_survive(shape):
     assert [op.shape for op in read_back(Parameter(0, shape))] == [shape, shape]
 
 
+@pytest.mark.slow
 @quick
 @given(st.text(st.sampled_from('{}"\\/*<>\n\r é:,a1\x00')) | st.text())
 def test_any_text_survives_in_attributes(text):
@@ -118,6 +120,7 @@ def damaged(draw, samples):
     return "".join(tokens[: draw(st.none() | st.integers(0, len(tokens)))])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("parse", "samples"), [(parse_hlo, HLO_SAMPLES), (parse_mlir, MLIR_SAMPLES)])
 @quick
 @given(data=st.data())

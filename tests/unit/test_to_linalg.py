@@ -57,6 +57,7 @@ def elementwise_ops(element, x, y):
         yield from (ops.ReducePrecision(x, *bits) for bits in [(5, 10), (4, 3), (2, 0), (11, 2)])
 
 
+@pytest.mark.slow
 @needs_mlir
 @pytest.mark.parametrize("name", REAL)
 def test_elementwise_ops_on_every_pair_of_edge_values(name):
@@ -100,6 +101,7 @@ def awkward_literals():
     yield Literal.of(ElementType.F32, 12345678)
 
 
+@pytest.mark.slow
 @needs_mlir
 def test_constants_keep_every_bit_through_xdsl_text():
     literals = list(awkward_literals())
@@ -112,6 +114,7 @@ def test_constants_keep_every_bit_through_xdsl_text():
         assert got.tobytes() == literal.data, literal
 
 
+@pytest.mark.slow
 @needs_mlir
 @seeded
 @given(text=modules())
@@ -131,6 +134,7 @@ window_dims = st.builds(
 )
 
 
+@pytest.mark.slow
 @needs_mlir
 @seeded
 @given(data=st.data(), window=st.lists(window_dims, max_size=2))
@@ -152,6 +156,7 @@ def test_convolutions_with_any_window_labels_and_groups(data, window):
     check_against_evaluator(module_of([x, kernel], [result]), [whole])
 
 
+@pytest.mark.slow
 @needs_mlir
 @pytest.mark.parametrize("model", ["mlp", "attention", "convnet"])
 def test_small_models_give_the_loss_and_gradients_of_jax(model):

@@ -12,6 +12,7 @@ from hlo_transforms.backends import backend_of
 from hlo_transforms.passes.memory.minimize_memory import MinimizeMemory
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["a100", "a100-40gb", "H100", "h200", "b200"])
 def test_the_passes_see_the_program_and_none_of_the_modules_that_xla_makes_for_itself(model):
     x, seen = on_gpu(jax.ShapeDtypeStruct((256, 256), "bfloat16"), model), []
@@ -39,6 +40,7 @@ def test_a_share_is_of_the_memory_that_this_variant_of_a_model_has():
         compile(jax.jit(jax.numpy.sin).lower(on_gpu(x, "a100-40gb")), memory_limit="50%")
 
 
+@pytest.mark.slow
 def test_a_plan_that_keeps_xla_from_recomputing_gives_way_to_no_plan():
     def pin(module):
         """By our model this costs nothing. But XLA never recomputes an op that has control edges."""
@@ -64,6 +66,7 @@ def test_a_plan_that_keeps_xla_from_recomputing_gives_way_to_no_plan():
     assert planned == plain < pinned
 
 
+@pytest.mark.slow
 def test_the_plug_in_logs_nothing_on_a_machine_without_a_gpu():
     script = """
         import os

@@ -55,6 +55,7 @@ def test_large_constants_are_read_and_written_as_xla_does_it(jax, name):
     assert (read.attributes, read.shape, read.hlo_name) == (constant.attributes, constant.shape, "c")
 
 
+@pytest.mark.slow
 def test_a_jax_program_keeps_its_results_through_stablehlo_and_back(jax):
     jnp = jax.numpy
 
