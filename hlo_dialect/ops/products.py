@@ -1,5 +1,8 @@
 """Sums of products: dots and convolutions."""
 
+from collections.abc import Sequence
+from typing import Self
+
 from hlo_dialect.attributes import ConvDims, Window
 from hlo_dialect.attributes.basic import AsWrittenAttr, DimsAttr, IntAttr, WordAttr
 from hlo_dialect.attributes.geometry import ConvDimsAttr, WindowAttr
@@ -219,4 +222,17 @@ class Convolution(ExtendedProduct):
             factors.append(factor(length, (summed, labels.kernel_input_feature), None))
         if self.batch_group_count == self.feature_group_count == 1:
             factors.append(factor(dims[feature], (None, labels.kernel_output_feature), feature))
+        else:  # The groups are independent. Under `vmap`, each is one example with a kernel of its own.
+            split = labels.input_batch if self.batch_group_count > 1 else summed
+            groups = self.batch_group_count * self.feature_group_count
+            factors.append(factor(groups, (split, labels.kernel_output_feature), feature))
         return factors
+
+    def resized(self, operands: Sequence[Value], shape: Shape) -> Self:
+        op, labels = self.copy(operands, shape), self.labels
+        lhs, rhs = op.input_shapes[:2]
+        if self.feature_group_count > 1:
+            op.feature_group_count = lhs.dims[labels.input_feature] // rhs.dims[labels.kernel_input_feature]
+        if self.batch_group_count > 1:
+            op.batch_group_count = lhs.dims[labels.input_batch] // shape.dims[labels.output_batch]
+        return op
