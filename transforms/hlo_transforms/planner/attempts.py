@@ -43,7 +43,7 @@ class Outcome(NamedTuple):
 
 
 class Attempts:
-    """Keeps the best of several plans. An attempt is `start_over` and then `search`, or else `schedule`."""
+    """Keeps the best of several plans. An attempt is `start_over` and then searches, or `schedule`."""
 
     def __init__(self, module: ModuleOp, budget: CostBudget) -> None:
         self.module, self._budget = module, budget
@@ -52,6 +52,7 @@ class Attempts:
         self._original = self._best = Snapshot(module)
         self._applied: list[Applied] = []
         self._best_applied: list[Applied] = []
+        self._is_loosened = False
         assignment = assign_buffers(module)
         self.bytes_before = self.best_bytes = assignment.temporary_bytes
         self.live_bytes = self.least_live_bytes = max(assignment.profile(), default=0)
@@ -64,6 +65,7 @@ class Attempts:
     def start_over(self, transformations: Sequence[Transformation] = ()) -> dict[Transformation, RunCost]:
         """Goes back to the original module and transforms it. Returns what was kept, with its cost."""
         self._original.restore()
+        self._is_loosened = False
         self._applied, added = [], dict[Transformation, RunCost]()
         spare = self._budget.spare_work * (self.cost_before.work or 1)
         for each in transformations:
@@ -80,7 +82,9 @@ class Attempts:
 
     def search(self, solve: Callable[[Task], Plan]) -> int:
         """Plans each computation with `solve`, and returns the temporary bytes that the module then needs."""
-        self._applied += filter(None, [each.apply(self.module, self._budget) for each in LOOSENING])
+        if not self._is_loosened:
+            self._applied += filter(None, [each.apply(self.module, self._budget) for each in LOOSENING])
+            self._is_loosened = True
         self.effort += plan_computations(self.module, solve)
         return self._judge("the search")
 

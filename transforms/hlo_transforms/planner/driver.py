@@ -84,11 +84,11 @@ def _try_to_fit(
         start = task.start if task.source.computation is entry else task.search.best_order(task.start)
         return task.search.least_work(start, target - task.resident)
 
+    if set(attempts.start_over(transformations)).isdisjoint(new) and new:
+        return
     for _ in range(tuning.RETRIES_FOR_HEAP_GAPS):
-        if set(attempts.start_over(transformations)).isdisjoint(new) and new:
-            return
         reached = attempts.search(solve)
         if not attempts.live_bytes <= limit < reached <= tuning.HOPELESS_MISS * limit:
             return
-        # The search counts live bytes. Gaps in the heap have spoilt its plan, so ask for less.
+        # The search counts live bytes. Gaps in the heap have spoilt its plan, so go on from it to less.
         target = min(target, attempts.live_bytes) - (reached - limit)
