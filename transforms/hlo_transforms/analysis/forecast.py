@@ -8,6 +8,7 @@ Counting every value would overstate memory and time several times over, since X
 them away. This is a guess all the same, good for choosing which plans are worth compiling.
 """
 
+import math
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
@@ -16,6 +17,7 @@ from hlo_dialect import Value, ops, shape_of
 from hlo_dialect.graph import defining_op, users
 from hlo_dialect.ops import CONTROL_FLOW, Computation, HloOp
 from hlo_transforms.analysis.costs import Costs
+from hlo_transforms.analysis.donation import donated_results
 from hlo_transforms.analysis.sharded_dimensions import ShardedDimensions
 from hlo_transforms.analysis.traffic import SLICES, UPDATES
 from hlo_transforms.analysis.trip_counts import trip_count
@@ -31,19 +33,25 @@ _MOST_FUSED_SOURCES = 8
 """An op that would bring more stored values than this into its users' kernels is stored itself."""
 _MOST_READ_TO_DUPLICATE = 1.5
 """An op with several users is computed in each, unless it reads this many times the bytes that it makes."""
+_LONGEST_FUSED_ROW = 2**15
+"""A softmax over more elements, such as a large vocabulary's, takes several kernels."""
+_RUNNING_SUM_BASE = 16
+"""XLA makes a tree of a long running sum, with windows of this size."""
 
 
 class Kernel(NamedTuple):
     """An op whose result is stored, with the ops that are fused into it."""
 
     reads: dict[HloOp, int]
-    """The bytes that it reads of each other kernel's result, and of each argument."""
+    """The bytes that it reads of each other kernel's result, each element of a loop's, and each argument."""
     busy_seconds: float
     """Its running time, without the time to launch it."""
     launches: int
     flops: int
     transferred_bytes: int = 0
     """The bytes that it exchanges with other devices. Each chunk of the op needs all of them again."""
+    bytes_moved: int = 0
+    """What it reads and writes. For a loop this is not counted."""
 
 
 def is_fusible(op: HloOp) -> bool:
@@ -61,6 +69,12 @@ def is_argument(op: HloOp) -> bool:
     while type(op) is ops.GetTupleElement:
         op = defining_op(op.source)
     return type(op) in (ops.Parameter, ops.Constant)
+
+
+def maker_of(source: HloOp) -> HloOp:
+    """The loop, if a kernel's source is an element of a loop's result, and else the source itself."""
+    loop = source.source.owner if type(source) is ops.GetTupleElement else None
+    return loop if type(loop) is ops.While else source
 
 
 def has_only_data_edges(computation: Computation) -> bool:
@@ -88,13 +102,34 @@ def generated_ops(computation: Computation) -> set[HloOp]:
     return generators | views
 
 
+def row_statistics(computation: Computation, longest_row: float = math.inf) -> set[HloOp]:
+    """The sums and maxima of softmaxes and norms. A GPU runs each as one kernel, unless these are kept."""
+    reductions = (op for op in computation.instructions() if type(op) is ops.Reduce and op.shape.is_array)
+    return {op for each in reductions for op in _statistics(each, longest_row)}
+
+
+def _statistics(reduction: ops.Reduce, longest_row: float) -> list[HloOp]:
+    """A reduction of rows, and what follows from it until it is broadcast over those rows again."""
+    source, found, is_spread = reduction.input_shapes[0], list[HloOp]([reduction]), False
+    if tuple(reduction.dimensions) != (source.rank - 1,) or source.dims[-1] > longest_row:
+        return []
+    for op in found:
+        for user in users(op.result):
+            if isinstance(user, HloOp) and is_fusible(user) and user not in found:
+                is_spread |= type(user) is ops.Broadcast and user.shape.dims == source.dims
+                found += [user] if user.shape.is_array and user.shape.size == reduction.shape.size else []
+    return found if is_spread else []
+
+
 class Forecast:
     """Remembers each computation's kernels, so make a new one after an edit."""
 
     def __init__(self, module: ModuleOp):
-        self._backend, self._costs = backend_of(module), Costs()
-        self.device = self._backend.device
+        self.backend, self._costs = backend_of(module), Costs()
+        self.device = self.backend.device
         self.sharding = ShardedDimensions(module)
+        self.donated = donated_results(module)
+        """For the program's results that have one, the argument that they are written over."""
         self._kernels: dict[Computation, dict[HloOp, Kernel]] = {}
 
     def bytes_of(self, value: Value) -> int:
@@ -116,12 +151,16 @@ class Forecast:
 
     def _fuse(self, computation: Computation) -> dict[HloOp, Kernel]:
         in_memory = _needed_in_memory(computation)
+        accumulated = _accumulated_products(computation) if self.backend.accumulates_in_products else {}
+        absorbed = set(accumulated.values())
+        if self.backend.fuses_row_statistics:
+            absorbed |= row_statistics(computation, _LONGEST_FUSED_ROW) - in_memory
         kernels: dict[HloOp, Kernel] = {}
         fused: dict[HloOp, tuple[dict[HloOp, int], int]] = {}
         """For an op that is not stored, what a user must read and compute in its place."""
         for op in computation.instructions():
             size = self.bytes_of(op.result)
-            if is_argument(op):
+            if is_argument(op) or maker_of(op) is not op:
                 fused[op] = {op: size}, 0
                 continue
             if type(op) is ops.GetTupleElement:
@@ -135,17 +174,21 @@ class Forecast:
                 for source, count in operand_reads.items():
                     reads[source] = max(reads.get(source, 0), int(count * share))
                 arithmetic = max(arithmetic, own + int(operand_arithmetic * share))
-            if is_fusible(op) and not self._is_stored(op, reads, in_memory):
+            if op in absorbed or (is_fusible(op) and not self._is_stored(op, reads, in_memory)):
                 fused[op] = reads, arithmetic
             else:
-                kernels[op], fused[op] = self._kernel(op, reads, arithmetic), ({op: size}, 0)
+                kernels[op] = self._kernel(accumulated.get(op, op), reads, arithmetic)
+                fused[op] = {op: size}, 0
         return kernels
 
     def _arithmetic(self, op: HloOp) -> int:
         if type(op) in CONTROL_FLOW:
             return 0
         cost = self._costs.of(op)
-        return (cost.flops + cost.transcendentals) // max(map(self.sharding.parts, (op.result, *op.inputs)))
+        count = cost.flops + cost.transcendentals
+        if type(op) is ops.ReduceWindow and (length := _running_length(op)) > _RUNNING_SUM_BASE:
+            count = count * _RUNNING_SUM_BASE // length
+        return count // max(map(self.sharding.parts, (op.result, *op.inputs)))
 
     def _share_read(self, op: HloOp, position: int) -> float:
         if position == 0 and type(op) in SLICES:
@@ -179,11 +222,30 @@ class Forecast:
         moved = sum(reads.values()) + self.bytes_of(written)
         return Kernel(
             reads,
-            self._backend.busy_seconds(op, arithmetic, moved),
+            self.backend.busy_seconds(op, arithmetic, moved),
             1,
             arithmetic,
             self.sharding.transferred_bytes(op),
+            moved,
         )
+
+
+def _accumulated_products(computation: Computation) -> dict[HloOp, HloOp]:
+    """For each result that is an argument plus a matrix product, as a loop's sum is, that product."""
+    found: dict[HloOp, HloOp] = {}
+    for op in results_of(computation):
+        for total, part in (op.inputs, op.inputs[::-1]) if type(op) is ops.Add else ():
+            while type(view := part.owner) is ops.Transpose and part.has_one_use():
+                part = view.inputs[0]
+            if type(dot := part.owner) is ops.Dot and part.has_one_use() and is_argument(defining_op(total)):
+                found[op] = dot
+    return found
+
+
+def _running_length(op: ops.ReduceWindow) -> int:
+    """Over how many elements a running sum or the like goes, or 0 for any other window."""
+    sides = zip(op.window, op.input_shapes[0].dims)
+    return max((n for side, n in sides if side.size == n and n - 1 in (side.low, side.high)), default=0)
 
 
 def changing_elements(loop: ops.While) -> list[int]:

@@ -49,6 +49,12 @@ class Backend:
     fuses_row_statistics: ClassVar[bool] = True
     """Whether a softmax or a norm runs as one kernel, as long as nothing else reads its sums."""
 
+    accumulates_in_products: ClassVar[bool] = True
+    """Whether a matrix product is added to a running total within its own kernel."""
+
+    widens_convolution_results: ClassVar[bool] = True
+    """Whether a convolution can give a wider result than its operands, without wider copies of them."""
+
     reorders_convolutions_in_loops: ClassVar[bool] = True
     """Whether XLA gives a convolution its library's order of dimensions outside the entry computation too."""
 

@@ -14,6 +14,7 @@ class CpuBackend(Backend):
     is_modelled = True
     alignment = 64
     fuses_row_statistics = False
+    accumulates_in_products = False
     reorders_convolutions_in_loops = False
 
     def busy_seconds(self, op: HloOp, flops: float, bytes_moved: float) -> float:

@@ -30,6 +30,7 @@ class GpuBackend(Backend):
     alignment = 256
     reuses_new_outputs = False
     reuses_through_views = False
+    widens_convolution_results = False
 
     def heap_of(self, memory_space: int) -> int:
         """Where any buffer needs collective memory, XLA makes the device's whole heap collective."""

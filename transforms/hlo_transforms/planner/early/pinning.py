@@ -16,7 +16,7 @@ from itertools import islice
 from hlo_dialect import Value, ops
 from hlo_dialect.graph import defining_op, users
 from hlo_dialect.ops import HloOp
-from hlo_transforms.analysis.forecast import is_argument
+from hlo_transforms.analysis.forecast import is_argument, maker_of, results_of
 from hlo_transforms.analysis.marks import Mark, add_mark
 from hlo_transforms.kit import erase_if_dead
 from hlo_transforms.planner.early.forecast_graph import ForecastGraph
@@ -55,6 +55,11 @@ class _Writer:
         self._fused: dict[tuple[HloOp, tuple[Value, ...]], Value] = {}
         self._anchor: Value | None = None
         """The last array that was made for the first time."""
+        self._results = results_of(forecast.computation)
+        self._loose_ends: dict[HloOp, Value] = {}
+        """Work since the last barrier that nothing has read, such as a weight's gradient or its update."""
+        self._awaited: list[Value] = []
+        """What the barriers of the present recomputation wait for."""
         self._pinned: dict[Value, Value] = {}
         """What recomputation since then reads in the place of each stored value."""
 
@@ -65,13 +70,22 @@ class _Writer:
         self.runs[op], self.order[op] = op, None
         arrays = (each for each in (op, *users(op.result)) if each is op or type(each) is ops.GetTupleElement)
         anchor = next((each for each in arrays if isinstance(each, HloOp) and each.shape.rank), None)
+        for source in self._kernels[op].reads:
+            self._loose_ends.pop(maker_of(source), None)
         # Only what XLA stores anyway: a barrier would keep it from fusing anything else.
-        if anchor and (isinstance(op, ops.Product | ops.While) or self._anchor is None):
+        is_stored = isinstance(op, ops.Product | ops.While)
+        if anchor and (is_stored or self._anchor is None):
             self._anchor = self.value_of(anchor.result)
+        if anchor and (is_stored or op in self._results):
+            self._loose_ends[op] = self.value_of(anchor.result)
         self._pinned.clear()
+        self._awaited = []
 
     def run_again(self, op: HloOp) -> None:
         earlier = len(self.order)
+        if not self._awaited:
+            self._awaited = [*filter(None, [self._anchor]), *self._loose_ends.values()]
+            self._loose_ends.clear()
         again = self.runs[op] = self._copy(op, [self.value_of(value, pin=True) for value in self._inputs[op]])
         self._pinned[again.result] = again.result
         for added in islice(reversed(self.order), len(self.order) - earlier):
@@ -119,7 +133,7 @@ class _Writer:
         ):  # Of a loop that has just run again.
             return value
         if value not in self._pinned:
-            packed = ops.Tuple(tuple(dict.fromkeys([value, self._anchor or value])), metadata=op.metadata)
+            packed = ops.Tuple(tuple(dict.fromkeys([value, *self._awaited])), metadata=op.metadata)
             barrier = ops.OptimizationBarrier(packed.result, metadata=op.metadata)
             read = ops.GetTupleElement(barrier.result, 0, metadata=op.metadata)
             self.order.update(dict.fromkeys((packed, barrier, read)))

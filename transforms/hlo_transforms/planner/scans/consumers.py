@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
-from hlo_dialect import Header, Value, entry_computation, ops
+from hlo_dialect import Value, entry_computation, ops
 from hlo_dialect.errors import counted
 from hlo_dialect.graph import control_edges, defining_op, is_root, users
 from hlo_dialect.module import uncalled_computations
 from hlo_dialect.ops import HloOp, While, is_sharding_hint
+from hlo_transforms.analysis.donation import donated_results
 from hlo_transforms.kit import replace_uses, restore_order
 from hlo_transforms.kit.call_graph import remove_dead_computations
 from hlo_transforms.kit.tuples import reads_of
@@ -91,29 +92,10 @@ def _sliced_operands(op: HloOp) -> list[HloOp]:
     return [operand for operand in operands if operand.shape.rank]
 
 
-def _donated_for(module: ModuleOp) -> dict[Value, Value]:
-    """For the results that have one, the parameter whose buffer they get."""
-    entry, header, found = entry_computation(module), Header(module), dict[Value, Value]()
-    root, parameters = defining_op(entry.root), entry.parameters()
-    aliases = {output: number for output, (number, path), _ in header.input_output_alias if not path}
-    donors = [number for number, path in header.buffer_donor if not path]
-    outputs = {(n,): op for n, op in enumerate(operand_ops(root))} if type(root) is ops.Tuple else {(): root}
-    for output, result in outputs.items():
-        # Where the module leaves the choice to XLA, that takes the first donor of the right size.
-        fitting = (n for n in donors if parameters[n].shape.byte_size == result.shape.byte_size)
-        if output not in aliases and (donor := next(fitting, None)) is not None:
-            aliases[output] = donor
-            donors.remove(donor)
-        if type(result) is ops.CustomCall and result.target == ops.RESULT_SHARDING:
-            result = defining_op(result.inputs[0])
-        if output in aliases and result.shape is parameters[aliases[output]].shape:
-            found[result.result] = parameters[aliases[output]].result
-    return found
-
-
 class _Finder:
     def __init__(self, module: ModuleOp, loop: Loop):
-        self._loop, self._donated = loop, _donated_for(module)
+        self._loop = loop
+        self._donated = {new: old for new, old in donated_results(module).items() if new.type == old.type}
         self._order = entry_computation(module).instructions()
         self._earlier = reached([loop.op], operand_ops)
         self._later = reached([loop.op], lambda op: users(op.result))

@@ -6,11 +6,11 @@ from xdsl.dialects.builtin import ModuleOp
 
 from hlo_dialect import Shape, Value, ops
 from hlo_dialect.effects import has_side_effects
-from hlo_dialect.graph import computation_of, users
+from hlo_dialect.graph import computation_of
 from hlo_dialect.ops import Computation, HloOp, is_sharding_hint
 from hlo_transforms.analysis.costs import Costs
 from hlo_transforms.analysis.dataflow import CALLERS
-from hlo_transforms.analysis.forecast import Forecast, Kernel, is_fusible
+from hlo_transforms.analysis.forecast import Forecast, Kernel, is_fusible, row_statistics
 from hlo_transforms.backends import backend_of
 
 from .loops import Loop
@@ -96,17 +96,4 @@ class UncompiledModel(ScanModel):
         return is_fusible(op)
 
     def never_saved(self, body: Computation) -> set[HloOp]:
-        """A GPU runs a softmax or a norm as one kernel, but only if nothing else reads its sums."""
-        reductions = (op for op in body.instructions() if type(op) is ops.Reduce and op.shape.is_array)
-        return {op for each in reductions if self.backend.fuses_row_statistics for op in _statistics(each)}
-
-
-def _statistics(reduction: ops.Reduce) -> list[HloOp]:
-    """A reduction of rows, and what follows from it until it is broadcast over those rows again."""
-    source, found, is_spread = reduction.input_shapes[0], list[HloOp]([reduction]), False
-    for op in found:
-        for user in users(op.result):
-            if isinstance(user, HloOp) and is_fusible(user) and user not in found:
-                is_spread |= type(user) is ops.Broadcast and user.shape.dims == source.dims
-                found += [user] if user.shape.is_array and user.shape.size == reduction.shape.size else []
-    return found if is_spread and tuple(reduction.dimensions) == (source.rank - 1,) else []
+        return row_statistics(body) if self.backend.fuses_row_statistics else set()
