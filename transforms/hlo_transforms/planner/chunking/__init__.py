@@ -9,8 +9,8 @@
    op is cut, and `inner_loops.py` how a loop of the program is.
 2. `stages.py` divides such a group into loops. One that needs a large value of an earlier loop, as
    a backward pass does, computes it again.
-3. `choosing.py` picks the dimension and the number of chunks by their cost.
-4. `loops.py` writes the loops.
+3. `choosing.py` picks the dimension and the number of chunks by the costs in `pricing.py`.
+4. `loops.py` writes the loops, and `indexing.py` the gathers and scatters within them.
 """
 
 from hlo_transforms.planner.chunking.choosing import Chunked, Limits, chunk_module

@@ -1,14 +1,13 @@
 """Chooses what to chunk, along which dimension and how finely, by the forecast of its cost."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
-from hlo_dialect import Value, entry_computation, ops
+from hlo_dialect import entry_computation, ops
 from hlo_dialect.errors import counted
 from hlo_dialect.module import callees_first, uncalled_computations
 from hlo_dialect.ops import CONTROL_FLOW, Computation, HloOp
@@ -21,6 +20,8 @@ from hlo_transforms.planner.chunking.convolutions import canonicalize_inner_conv
 from hlo_transforms.planner.chunking.cuts import BY_ELEMENT
 from hlo_transforms.planner.chunking.groups import Group, Sizes, grow_group
 from hlo_transforms.planner.chunking.loops import write_loops
+from hlo_transforms.planner.chunking.pricing import peak_of, seconds_of
+from hlo_transforms.planner.chunking.running_sums import write_running_sums_as_windows
 from hlo_transforms.planner.chunking.stages import ChunkStage, arrange
 from hlo_transforms.planner.chunking.widening import widened
 
@@ -60,9 +61,10 @@ class Chunked(NamedTuple):
 def chunk_module(module: ModuleOp, limits: Limits) -> list[Chunked]:
     """Chunks the entry computation and all that it runs. Where a chunk is still too large, it goes on."""
     made: list[Chunked] = []
+    uncalled = uncalled_computations(module)
+    write_running_sums_as_windows(module, limits.large_bytes)
     pending = callees_first([entry_computation(module)], through=CONTROL_FLOW)
     pending = list(filter(has_only_data_edges, pending[-1:] if limits.takes_loops else pending))
-    uncalled = uncalled_computations(module)
     for _ in range(tuning.MOST_NESTED_LOOPS):
         forecast, bodies = Forecast(module), list[Computation]()
         every = [Sizes(c, forecast, limits.large_bytes, limits.takes_loops) for c in pending]
@@ -149,12 +151,12 @@ def _score(group: Group, sizes: Sizes, limits: Limits) -> float | None:
         return None
     results = sizes.results
     outputs = {op for stage in stages for op in stage.outputs}
-    working = max(_peak([op for op in stage.body if op not in outputs], sizes) for stage in stages)
+    working = max(peak_of([op for op in stage.body if op not in outputs], sizes) for stage in stages)
     if working <= limits.working_bytes:
         return None
     group.chunk = _chunk_size(group, limits.working_bytes / working)
     members = sorted({op for stage in stages for op in stage.body}, key=sizes.position.__getitem__)
-    before = max(working, _peak([op for op in members if op not in results], sizes))
+    before = max(working, peak_of([op for op in members if op not in results], sizes))
     kept = max(
         sum(forecast.bytes_of(op.result) for op in stage.outputs if op not in results) for stage in stages
     )
@@ -162,7 +164,9 @@ def _score(group: Group, sizes: Sizes, limits: Limits) -> float | None:
     if after > (1 - tuning.LEAST_SAVING) * before:
         return None
     seconds = sum(forecast.seconds(kernels[op]) for op in members if op in kernels)
-    extra = sum(_seconds(stage, sizes) for stage in stages) - seconds
+    # If even the smallest chunk is too large, loops within this one will read its weights more often.
+    nested_trips = 1 << (working // (group.length * limits.working_bytes + 1)).bit_length()
+    extra = sum(seconds_of(stage, sizes, nested_trips) for stage in stages) - seconds
     if extra > tuning.MOST_EXTRA_TIME * seconds and not limits.at_any_price:
         return None
     return (extra + tuning.WORTH_OF_MEMORY * seconds * after / before) / (before - after)
@@ -174,50 +178,3 @@ def _chunk_size(group: Group, share: float) -> int:
     even = next((size for size in range(ideal, too_small, -1) if length % size == 0), 0)
     trips = -(-length // ideal)
     return even or -(-length // trips)
-
-
-def _peak(order: list[HloOp], sizes: Sizes) -> int:
-    """The most bytes of these ops' own results that are live at once."""
-    stored = {op: sizes.forecast.bytes_of(op.result) for op in order if op in sizes.kernels}
-    live: set[HloOp] = set()
-    total = peak = 0
-    for op in reversed(order):
-        if op in sizes.kernels:
-            born = [source for source in sizes.kernels[op].reads if source in stored and source not in live]
-            live.update(born)
-            total += sum(map(stored.__getitem__, born))
-            peak = max(peak, total if op in live else total + stored[op])
-            total -= stored[op] * (op in live)
-    return peak
-
-
-def _seconds(stage: ChunkStage, sizes: Sizes) -> float:
-    """The time of a loop, which launches its kernels on each trip and reads again what is not cut."""
-    forecast, group = sizes.forecast, stage.group
-    kernels = [sizes.kernels[op] for op in stage.body if op in sizes.kernels]
-    sliced, whole = set[Value](), set[Value]()
-    for value, axis in _inputs(stage):
-        if value.owner not in sizes.generated:
-            (sliced if axis else whole).add(value)
-    once = 2 * sum(map(forecast.bytes_of, sliced))
-    each_trip = sum(map(forecast.bytes_of, whole))
-    for op in stage.outputs:
-        if op in stage.cuts and stage.cuts[op].result:
-            once += 3 * forecast.bytes_of(op.result)  # Zeroed, and then copied into.
-        else:
-            each_trip += 4 * forecast.bytes_of(op.result)  # The partial sum and the total, written and read.
-    launches = sum(kernel.launches for kernel in kernels) + len(sliced) + len(stage.outputs) + 2
-    overlap = group.trips * group.chunk / group.length
-    return (
-        overlap * sum(kernel.busy_seconds for kernel in kernels)
-        + (once + group.trips * each_trip) / forecast.device.bytes_per_second
-        + group.trips * sum(k.transferred_bytes for k in kernels) / forecast.device.link_bytes_per_second
-        + group.trips * launches * forecast.device.launch_seconds
-    )
-
-
-def _inputs(stage: ChunkStage) -> Iterator[tuple[Value, Axis | None]]:
-    for op, cut in stage.body.items():
-        yield from (
-            (value, axis) for value, axis in zip(op.inputs, cut.operands) if value.owner not in stage.body
-        )

@@ -71,11 +71,11 @@ def cut_along_index(op: HloOp, position: int | None, axis: Axis) -> Cut | None:
     """Cuts the source of a gather or a scatter. Each piece goes through all the indices, for its own."""
     if not (isinstance(op, ops.Gather | ops.Scatter) and op.shape.is_array and has_few_windows(op)):
         return None
-    if axis.outer > 1:
-        return None
     if axis.dimension not in indexed_dimensions(op) or shape_of(op.indices).element not in (S32, S64):
         return None
-    length = op.input_shapes[0].dims[axis.dimension]
+    length, rest = divmod(op.input_shapes[0].dims[axis.dimension], axis.outer)
+    if rest:
+        return None
     if isinstance(op, ops.Gather):
         is_single = op.slice_sizes[axis.dimension] == 1 and op.shape.element.is_float
         return Cut(length, (axis, None), None) if position == 0 and is_single else None

@@ -11,7 +11,7 @@ from hlo_dialect.effects import is_recomputable
 from hlo_dialect.graph import defining_op
 from hlo_dialect.ops import Computation, HloOp
 from hlo_dialect.ops.factors import Axis
-from hlo_transforms.analysis.forecast import Forecast, generated_ops, is_argument, results_of
+from hlo_transforms.analysis.forecast import Forecast, generated_ops, is_argument, is_fusible, results_of
 from hlo_transforms.planner.chunking.cuts import Cut, cut_along, cut_along_index
 from hlo_transforms.planner.chunking.inner_loops import cut_loop
 
@@ -33,6 +33,8 @@ class Sizes:
         self.kernels = forecast.kernels(computation)
         self.generated = generated_ops(computation)
         """Each loop makes its own copy of these, so they join no group."""
+        self.updates = self._updates()
+        """A loop could not write these over their donated arguments, so they join no group either."""
         self.large = {
             op
             for op in self.ops
@@ -41,6 +43,21 @@ class Sizes:
             and type(op) is not ops.Tuple
             and forecast.bytes_of(op.result) >= large_bytes
         }
+
+    def _updates(self) -> set[HloOp]:
+        """The element-wise ops that end in donated results, as an optimizer's do, from the gradient on."""
+        donated, found = self.forecast.donated, set[HloOp]()
+        given = {*self.generated, *map(defining_op, donated.values())}
+        from_donors = {defining_op(donor) for donor in donated.values()}
+        for op in self.ops:
+            if is_fusible(op) and any(value.owner in from_donors for value in op.inputs):
+                from_donors.add(op)
+        for op in filter(is_fusible, reversed(self.ops)):
+            arrays = {value for value in op.inputs if shape_of(value).rank and value.owner not in given}
+            is_last = op.result in donated or (self.users[op] and found.issuperset(self.users[op]))
+            if is_last and (op in from_donors or (op.is_elementwise and len(arrays) == 1)):
+                found.add(op)
+        return found
 
     def loop_cuts(self, op: HloOp, position: int | None, axis: Axis) -> dict[HloOp, Cut]:
         """If the op packs a loop's state or reads its result, the cuts that take the loop into a group."""
@@ -60,7 +77,7 @@ class Sizes:
 
     def _allowed(self, op: HloOp, found: Cut | None) -> Cut | None:
         """The cut, if the op may run in a loop, and no chunk would reach across two shards."""
-        if found is None or not (is_recomputable(op) or type(op) is ops.CustomCall):
+        if found is None or op in self.updates or not (is_recomputable(op) or type(op) is ops.CustomCall):
             return None
         if not all(shape.is_static for shape in (op.shape, *op.input_shapes)):
             return None

@@ -8,11 +8,9 @@ with the same values, and a mask keeps the overlap out of the accumulators.
 
 from collections.abc import Sequence
 
-from hlo_dialect import ElementType, Literal, Shape, Value, add_computation, array, ops, shape_of, tuple_of
-from hlo_dialect.attributes.geometry import Range
+from hlo_dialect import ElementType, Shape, Value, add_computation, array, ops, shape_of, tuple_of
 from hlo_dialect.elements import S32
 from hlo_dialect.graph import defining_op
-from hlo_dialect.literals import Scalar
 from hlo_dialect.ops import Computation, HloOp
 from hlo_dialect.ops.factors import Axis
 from hlo_dialect.symbols import module_of
@@ -20,8 +18,16 @@ from hlo_transforms.analysis.marks import Mark, add_mark
 from hlo_transforms.kit import erase
 from hlo_transforms.planner.chunking.cuts import BY_ELEMENT, Cut, cut_along, indexed_dimensions
 from hlo_transforms.planner.chunking.groups import Sizes
+from hlo_transforms.planner.chunking.indexing import ChunkIndices, Span
 from hlo_transforms.planner.chunking.inner_loops import resized_loop, with_inferred_shape
-from hlo_transforms.planner.chunking.reducing import Combiner, accumulator_element, combiner_of, identity_of
+from hlo_transforms.planner.chunking.new_ops import NewOps
+from hlo_transforms.planner.chunking.reducing import (
+    Combiner,
+    accumulator_element,
+    combiner_of,
+    identity_of,
+    reducer_for,
+)
 from hlo_transforms.planner.chunking.stages import ChunkStage, Step
 
 
@@ -49,32 +55,6 @@ def write_loops(steps: Sequence[Step], sizes: Sizes) -> list[Computation]:
     return bodies
 
 
-class _Ops:
-    """A list of new ops, which point to the source line of the op that is being chunked."""
-
-    def __init__(self, like: HloOp):
-        self.ops: list[HloOp] = []
-        self.like = like
-
-    def __call__(self, op: HloOp) -> Value:
-        op.metadata = op.metadata or self.like.metadata
-        add_mark(op, Mark.CHUNKED)
-        self.ops.append(op)
-        return op.result
-
-    def scalar(self, number: Scalar, element: ElementType = S32) -> Value:
-        return self(ops.Constant(Literal.of(element, number)))
-
-    def filled(self, scalar: Value, dims: Sequence[int]) -> Value:
-        return self(ops.Broadcast(scalar, tuple(dims), ())) if dims else scalar
-
-    def reshaped(self, value: Value, dims: Sequence[int]) -> Value:
-        return value if shape_of(value).dims == tuple(dims) else self(ops.Reshape(value, tuple(dims)))
-
-    def converted(self, value: Value, element: ElementType) -> Value:
-        return value if shape_of(value).element is element else self(ops.Convert(value, element))
-
-
 def _unfolded(dims: Sequence[int], axis: Axis) -> tuple[list[int], int]:
     """Dimensions in which an axis is one of its own, and the number of that one."""
     d, outer = axis
@@ -87,7 +67,7 @@ class _Loop:
     def __init__(self, stage: ChunkStage, sizes: Sizes, replaced: dict[Value, Value]):
         self._stage, self._group, self._sizes, self._replaced = stage, stage.group, sizes, replaced
         largest = max(stage.body, key=lambda op: (op in sizes.kernels, op.shape.byte_size))
-        self.outer, self._inner = _Ops(largest), _Ops(largest)
+        self.outer, self._inner = NewOps(largest), NewOps(largest)
         self._state = ops.Parameter(0, tuple_of([]))
         self._first: list[Value] = []
         self._next: list[Value] = []
@@ -146,7 +126,7 @@ class _Loop:
         initial = self.outer(ops.Tuple(tuple(self._first)))
         self._state.shape = shape_of(initial)
         self._inner(ops.Tuple(tuple(self._next)))
-        test = _Ops(self.outer.like)
+        test = NewOps(self.outer.like)
         counter = test(ops.GetTupleElement(test(ops.Parameter(0, shape_of(initial))), 0))
         test(ops.Compare(counter, test.scalar(self._group.trips), "LT"))
         condition = self._callee(Computation("chunk_condition", test.ops))
@@ -176,7 +156,7 @@ class _Loop:
         for position in cut.counted_once:
             operands[position] = self._on_first_trip(operands[position])
         if type(op) is ops.Scatter and cut.result and cut.result.dimension in indexed_dimensions(op):
-            operands[1] = self._indices_in_chunk(op, cut.result)
+            operands[1] = self._indices(op, cut.result).translated()
         if type(op) is ops.While and cut.inner:
             piece = resized_loop(op, operands[0], cut.inner, self._chunk_shape, self._callee)
         elif BY_ELEMENT in (cut.result, *cut.operands):
@@ -242,43 +222,9 @@ class _Loop:
         start = self._start if unit == 1 else emit(ops.Multiply(self._start, emit.scalar(unit)))
         return tuple(start if d == place else zero for d in range(len(dims)))
 
-    # Gathering from a chunk, and scattering into one
-
-    def _offset(self, units: Value, op: ops.Gather | ops.Scatter, axis: Axis) -> Value:
-        """A place in the group's length, as an index of the op's source."""
-        emit, element = self._inner, shape_of(op.indices).element
-        unit = op.input_shapes[0].dims[axis.dimension] // self._group.length
-        return emit(ops.Multiply(emit.converted(units, element), emit.scalar(unit, element)))
-
-    def _indices_in_chunk(self, op: ops.Gather | ops.Scatter, axis: Axis) -> Value:
-        emit, shape, indexed = self._inner, shape_of(op.indices), indexed_dimensions(op)
-        shift = emit.filled(self._offset(self._start, op, axis), shape.dims)
-        if len(indexed) > 1:
-            entries = emit(ops.Iota(shape.plain, op.index_vector_dim))
-            entry = emit.filled(emit.scalar(indexed.index(axis.dimension), shape.element), shape.dims)
-            is_entry = emit.converted(emit(ops.Compare(entries, entry, "EQ")), shape.element)
-            shift = emit(ops.Multiply(shift, is_entry))
-        return emit(ops.Subtract(self._chunk(op.indices, None), shift))
-
-    def _gathered(self, op: ops.Gather, axis: Axis) -> Value:
-        """The windows that lie in the new part of this chunk, and zeros for the others."""
-        emit, shape, vector = self._inner, shape_of(op.indices), op.index_vector_dim
-        windows = emit(op.copy([self._chunk(op.source, axis), self._indices_in_chunk(op, axis)]))
-        places, grid = self._chunk(op.indices, None), shape.take(shape.other_dimensions([vector])).dims
-        if len(op.start_index_map) > 1:
-            entry = op.start_index_map.index(axis.dimension)
-            ranges = (
-                Range(entry, entry + 1) if d == vector else Range(0, n) for d, n in enumerate(shape.dims)
-            )
-            places = emit(ops.Slice(places, tuple(ranges)))
-        ends = 0, op.input_shapes[0].dims[axis.dimension] - 1
-        first, last = (emit.filled(emit.scalar(end, shape.element), grid) for end in ends)
-        places = emit(ops.Clamp(first, emit.reshaped(places, grid), last))
-        past = emit(ops.Add(self._start, emit.scalar(self._group.chunk)))
-        low, high = (emit.filled(self._offset(units, op, axis), grid) for units in (self._new_from, past))
-        is_new = emit(ops.And(emit(ops.Compare(places, low, "GE")), emit(ops.Compare(places, high, "LT"))))
-        mask = emit(ops.Broadcast(is_new, op.shape.dims, tuple(op.shape.other_dimensions(op.offset_dims))))
-        return emit(ops.Select(mask, windows, emit.filled(emit.scalar(0, op.shape.element), op.shape.dims)))
+    def _indices(self, op: ops.Gather | ops.Scatter, axis: Axis) -> ChunkIndices:
+        span = Span(self._start, self._new_from, self._group.chunk, self._group.length)
+        return ChunkIndices(op, axis, self._chunk(op.indices, None), span, self._inner)
 
     # Writing
 
@@ -314,28 +260,27 @@ class _Loop:
             ops.Select(mask, chunk, emit.filled(emit.scalar(identity_of(combiner, element), element), dims))
         )
 
-    def _reducer(self, combiner: Combiner, element: ElementType) -> Computation:
-        lhs, rhs = (ops.Parameter(number, array(element)) for number in range(2))
-        return self._callee(Computation("chunk_reducer", [lhs, rhs, combiner(lhs.result, rhs.result)]))
-
     def _partial_result(self, op: HloOp, cut: Cut) -> Value:
         emit, combiner, element = self._inner, combiner_of(op), accumulator_element(op.shape.element)
         if type(op) is ops.GetTupleElement:
             return emit.converted(self._piece(op, cut), element)
         if type(op) is ops.Gather and (axis := cut.operands[0]):
-            return emit.converted(self._gathered(op, axis), element)
+            return emit.converted(self._indices(op, axis).gather(self._chunk(op.source, axis)), element)
         assert combiner is not None
         if type(op) is ops.Reduce:
             source = self._without_overlap(op.sources[0], cut.operands[0], combiner, element)
             identity = emit.scalar(identity_of(combiner, element), element)
             piece = op.copy([source, identity], op.shape.with_element(element))
-            piece.to_apply = self._reducer(combiner, element)
+            piece.to_apply = self._callee(reducer_for(combiner, element))
         else:
             pairs = zip(op.inputs, cut.operands)
             operands = [self._without_overlap(v, axis, combiner, shape_of(v).element) for v, axis in pairs]
-            piece = op.copy(operands, op.shape.with_element(element))
+            is_narrow = (
+                type(op) is ops.Convolution and not self._sizes.forecast.backend.widens_convolution_results
+            )
+            piece = op.copy(operands, op.shape if is_narrow else op.shape.with_element(element))
         piece.hlo_name = op.hlo_name
-        return emit(piece)
+        return emit.converted(emit(piece), element)
 
     def _accumulate(self, op: HloOp, partial: Value) -> int:
         outer, element, index = self.outer, shape_of(partial).element, len(self._first)
@@ -369,6 +314,6 @@ class _Loop:
         indices = self._chunk(op.indices, cut.operands[1])
         updates = self._without_overlap(op.updates[0], cut.operands[2], combiner, element)
         piece = op.copy([total, indices, updates], op.shape.with_element(element))
-        piece.to_apply, piece.hlo_name = self._reducer(combiner, element), op.hlo_name
+        piece.to_apply, piece.hlo_name = self._callee(reducer_for(combiner, element)), op.hlo_name
         self._next[index] = self._inner(piece)
         return index

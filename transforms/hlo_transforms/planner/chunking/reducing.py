@@ -2,10 +2,10 @@
 
 import math
 
-from hlo_dialect import ElementType, ops
+from hlo_dialect import ElementType, array, ops
 from hlo_dialect.elements import F32
 from hlo_dialect.literals import Scalar
-from hlo_dialect.ops import HloOp
+from hlo_dialect.ops import Computation, HloOp
 
 Combiner = type[ops.Binary]
 
@@ -26,6 +26,11 @@ def combiner_of(op: HloOp) -> Combiner | None:
         return None
     assert isinstance(root, ops.Binary)
     return type(root)
+
+
+def reducer_for(combiner: Combiner, element: ElementType) -> Computation:
+    lhs, rhs = (ops.Parameter(number, array(element)) for number in range(2))
+    return Computation("chunk_reducer", [lhs, rhs, combiner(lhs.result, rhs.result)])
 
 
 def is_selection(op: HloOp) -> bool:
