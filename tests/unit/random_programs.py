@@ -235,7 +235,11 @@ def _distances(random, x, w):
             lambda: jnp.exp(-jnp.abs(squares)) @ points / len(points),
             lambda: jnp.max(squares, random.randrange(2))[:, None] * points / 8,
             lambda: points[jnp.argmax(squares, 0)] - points[jnp.argmax(squares, 1)],
-            lambda: jnp.cumsum(jnp.sin(squares), 1) @ points / len(points) ** 1.5,
+            lambda: (
+                lax.cumsum(jnp.sin(squares), random.randrange(2), random.random() < 0.5)
+                @ points
+                / len(points) ** 1.5
+            ),
             lambda: jnp.take_along_axis(jnp.sin(squares), jnp.argsort(-jnp.tri(len(points)), 1), 1)[
                 :, : len(w)
             ],
@@ -249,6 +253,22 @@ def _convolution(random, x, w):
     hidden = jnp.tanh(lax.conv_general_dilated(x, kernel, (1,), "SAME", None, None, ("NWC", "WIO", "NWC")))
     hidden = jax.nn.standardize(hidden, (0, 1)) if random.random() < 0.3 else hidden
     return lax.conv_general_dilated(hidden, kernel / 8, (1,), "SAME", None, None, ("NWC", "WOI", "NWC"))
+
+
+def _grouped_convolution(random, x, w):
+    """Each example has a kernel of its own, or else each feature has."""
+    numbers = "NWC", "WIO", "NWC"
+
+    def own_kernel(rows):
+        kernel = jnp.tile(jnp.sin(rows[:3, :, None] * w), 5)
+        return lax.conv_general_dilated(rows[None], kernel, (1,), "SAME", None, None, numbers)[0]
+
+    if random.random() < 0.5:
+        hidden = jax.vmap(own_kernel)(x)
+    else:
+        kernel = jnp.tile(w[:3, None], 5)
+        hidden = lax.conv_general_dilated(jnp.tile(x, 5), kernel, (1,), "SAME", None, None, numbers, 40)
+    return jnp.tanh(hidden) @ jnp.tile(w, (5, 1)) / 5
 
 
 def _messages(random, x, w):
@@ -309,6 +329,7 @@ LARGE_LAYERS = [
     _feed_forward,
     _distances,
     _convolution,
+    _grouped_convolution,
     _messages,
     _contrast,
     _solver,
@@ -321,11 +342,15 @@ def random_large_step(seed):
     random = Random(seed)
     dims = random.choice([1, 3, 4, 7]), random.choice([16, 23, 30]), 8
     layers = [random.choice([*LARGE_LAYERS, _layers_in_a_scan]) for _ in range(random.randint(1, 3))]
+    is_checkpointed = random.random() < 0.3
 
     def loss(weights, x):
-        inner = Random(seed)
         for number, layer in enumerate(layers):
-            x = jnp.tanh(layer(inner, x, weights[number % 2]))
+
+            def run(x, w, layer=layer, number=number):
+                return jnp.tanh(layer(Random(f"{seed} {number}"), x, w))
+
+            x = (jax.checkpoint(run) if is_checkpointed else run)(x, weights[number % 2])
         labels = jnp.arange(x.size // 8).reshape(*x.shape[:2], 1) % 40
         return -jnp.take_along_axis(jax.nn.log_softmax(x @ jnp.tile(weights[0], 5)), labels, -1).mean()
 

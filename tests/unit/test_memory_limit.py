@@ -1,11 +1,12 @@
 """`memory_limit=` and chunking, judged by XLA: its values, and its figure for memory."""
 
+import functools
 import os
 import re
 
 import numpy as np
 import pytest
-from jax_tools import assert_same, jax
+from jax_tools import assert_same, jax, on_gpu
 from random_programs import random_large_step
 
 from hlo_dialect import HloError, parse_hlo, print_hlo
@@ -135,6 +136,57 @@ def test_a_batch_of_solvers_runs_in_chunks():
         return jnp.linalg.cholesky(x @ x.mT + jnp.eye(x.shape[1])) @ x
 
     check_fits(whitened, [(37, 32, 2)], 5)
+
+
+@pytest.mark.slow
+def test_each_example_has_its_own_convolution_gradient():
+    def norms(w, images):
+        gradient = jax.grad(lambda w, image: jnp.sin(jax.lax.conv(image[None], w, (1, 1), "SAME")).sum())
+        return jnp.sum(jax.vmap(gradient, (None, 0))(w, images) ** 2, (1, 2, 3, 4))
+
+    check_fits(norms, [(16, 4, 3, 3), (61, 4, 4, 4)], 8)
+
+
+@pytest.mark.slow
+def test_the_users_checkpoints_do_not_stand_in_the_way():
+    def loss(weights, x):
+        x = x @ weights[0, :2]
+        for w in weights:
+            x = jax.checkpoint(lambda x, w: jnp.tanh(jnp.tanh(x @ w) @ w))(x, w)
+        return jnp.sum(x**2)
+
+    # One layer's input is more than this, so the whole batch can never be at a barrier.
+    check_fits(jax.grad(loss), [(3, 16, 16), (3000, 2)], 30)
+
+
+@pytest.mark.slow
+def test_a_donated_update_stays_in_place():
+    def step(w, mean, square, x):
+        gradient = jax.grad(lambda w: jnp.sin(x @ w).sum())(w)
+        mean, square = 0.9 * mean + 0.1 * gradient, 0.9 * square + 0.1 * gradient**2
+        return w - mean / jnp.sqrt(1 + square), mean, square
+
+    w, x = jnp.ones((64, 2048)) / 64, jnp.ones((2048, 64))
+    lowered = jax.jit(step, donate_argnums=(0, 1, 2)).lower(w, w, w, x)
+    # There is room for the gradient and a chunk, but not for second copies of the three results.
+    fitted = compile(lowered, memory_limit=interface(lowered.compile()) + 2 * w.nbytes)
+    assert_same(fitted(w + 0, w + 0, w + 0, x), step(w, w, w, x), 1e-4)
+
+
+@pytest.mark.slow
+def test_the_order_of_a_plan_survives_xla_without_the_late_stage():
+    def step(weights, x):
+        def loss(weights):
+            return functools.reduce(lambda x, w: jnp.tanh(x @ w), weights, x).sum()
+
+        return jax.tree.map(jnp.subtract, weights, jax.grad(loss)(weights))
+
+    arguments = on_gpu(([np.zeros((1024, 1024), np.float32)] * 24, np.zeros((2048, 1024), np.float32)))
+    lowered = jax.jit(step, donate_argnums=0).lower(*arguments)
+    plain = lowered.compile()
+    limit = interface(plain) + (room := (total(plain) - interface(plain)) // 3)
+    planned = compile(lowered, early_passes=f"hlo-fit-memory{{memory-limit={limit}}}")
+    assert total(planned) <= limit + room // 5
 
 
 def test_savings_in_an_uncompiled_dump_survive_xla(tmp_path):

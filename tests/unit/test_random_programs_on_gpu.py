@@ -9,10 +9,10 @@ import os
 import numpy as np
 import pytest
 from bridge_tools import assert_same, jax, normal, on_gpu
-from random_programs import random_program
+from random_programs import random_large_step, random_program
 from xla_buffers import overwritten_values, read_dump
 
-from hlo_dialect import evaluate
+from hlo_dialect import HloError, evaluate
 from hlo_dialect.evaluator import evaluate_on_devices
 from hlo_tools.jax import compile, virtual_devices
 
@@ -32,6 +32,27 @@ def test_planned_programs_keep_their_values(seed, tmp_path):
     module, addresses = read_dump(tmp_path)
     assert overwritten_values(module, addresses) == []
     assert_same(evaluate(module, *program.arguments), program.run(program.lower().compile()), tolerance=1e-3)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_large_programs_keep_their_values_under_a_limit(seed, tmp_path):
+    program = random_large_step(seed)
+    arguments = [argument.astype(np.float32) for argument in program.arguments]
+    lowered = jax.jit(program.function, donate_argnums=program.donated).lower(*on_gpu(arguments))
+    memory = lowered.compile().memory_analysis()
+    interface = memory.argument_size_in_bytes + memory.output_size_in_bytes - memory.alias_size_in_bytes
+    limit = interface + memory.temp_size_in_bytes * 2 // 3
+    try:
+        compile(
+            lowered, (), {"xla_dump_to": str(tmp_path), "xla_dump_large_constants": True}, memory_limit=limit
+        )
+    except HloError as error:
+        assert "cannot meet the memory limit" in str(error)
+        pytest.skip("the smallest programs have nothing to save")
+    module, addresses = read_dump(tmp_path)
+    assert overwritten_values(module, addresses) == []
+    got = evaluate(module, *map(np.asarray, lowered._lowering.const_args), *arguments)
+    assert_same(got, jax.jit(program.function)(*arguments), tolerance=2e-3)
 
 
 def test_a_planned_step_on_four_gpus_keeps_its_values(tmp_path):

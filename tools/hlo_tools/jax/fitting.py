@@ -1,7 +1,8 @@
 """Compiles a program to fit a memory limit. The forecast proposes a plan, and XLA's own figure decides."""
 
+import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 from jax.stages import Compiled, Lowered
@@ -24,13 +25,26 @@ from hlo_transforms.passes.memory.fit_memory import (
     forecast_of,
 )
 from hlo_transforms.passes.memory.preparing import prepared
+from hlo_transforms.passes.memory.user_checkpoints import early_fit_for
 from hlo_transforms.planner import tuning
-from hlo_transforms.planner.early import Candidate, fit_early
+from hlo_transforms.planner.budget import CostMeter
+from hlo_transforms.planner.early import Candidate
 from hlo_transforms.sizes import format_bytes
 
 
-class _OverLimitError(Exception):
-    """Stops XLA before it generates code for a plan that has no chance."""
+class _HopelessError(Exception):
+    """Stops XLA before it generates code for a plan that is too large, or slower than one that fits."""
+
+
+class _Verdict(NamedTuple):
+    """What has come of compiling one plan."""
+
+    plan: Candidate
+    reached: Reached
+    seconds: float
+    """The estimated time of a step."""
+    compiled: Compiled | None = None
+    """None unless it fits."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +53,16 @@ class _LateFit(HloPass):
 
     limit: int
     is_last_resort: bool
-    reached: list[Reached] = field(default_factory=list, compare=False)
+    seconds_to_beat: float
+    outcomes: list[tuple[Reached, float]] = field(default_factory=list, compare=False)
 
     @collector_paused()
     def run(self, module: ModuleOp) -> bool:
         changed, reached = fit_compiled(module, self.limit, self.is_last_resort)
-        self.reached.append(reached)
-        if reached.total - tuning.HEAP_MODEL_ERROR * reached.temporary_bytes > self.limit:
-            raise _OverLimitError
+        self.outcomes.append((reached, seconds := CostMeter().module_cost(module).work))
+        least_total = reached.total - tuning.HEAP_MODEL_ERROR * reached.temporary_bytes
+        if least_total > self.limit or seconds >= self.seconds_to_beat:
+            raise _HopelessError
         return changed
 
 
@@ -65,32 +81,97 @@ def compile_within(
             return compiled
     if interface > limit:
         raise forecast_of(plain, interface, limit).error(limit)
-    budget, misses = limit - interface, list[Reached]()
-    may_fit_whole = plain.floor <= tuning.HOPELESS_MISS * budget
-    for attempts_left in reversed(range(tuning.MOST_COMPILATIONS)):
-        with collector_paused():
-            plan = fit_early(program, budget)
-        if may_fit_whole and plan.seconds > tuning.SLOWER_THAN_RECOMPUTATION * plain.seconds:
-            # The forecast may have bought small chunks dearly, where the late stage alone finds room.
-            may_fit_whole = False
-            compiled, reached = _judged(lowered, plain, _LateFit(limit, False), steps, jax_options)
-            if compiled and reached.total <= limit:
-                return compiled
-        candidate = early.with_module(lowered, plan.module) if plan.changes else lowered
-        note_early_plan(candidate, plain, plan)
-        is_last = not attempts_left or plan.peak > tuning.HOPELESS_MISS * budget
-        compiled, reached = _judged(candidate, plan, _LateFit(limit, is_last), steps, jax_options)
-        reporting.explain(lambda: f"XLA needs {format_bytes(reached.temporary_bytes)} for {plan}")  # noqa: B023
-        if compiled and reached.total <= limit:
-            return compiled
-        misses.append(reached)
-        room = limit - reached.interface_bytes
-        if room <= 0 or is_last:
-            break
-        budget = int(
-            min(budget, plan.peak or budget) * tuning.AIM_BELOW_MISS * room / reached.temporary_bytes
+    trials = _Trials(lowered, plain, limit, steps, jax_options)
+    return trials.speed_up(trials.first_to_fit(limit - interface))
+
+
+class _Trials:
+    """Compiles plans for one program: smaller ones until one fits, and then a faster one if there is room."""
+
+    def __init__(
+        self,
+        lowered: Lowered,
+        plain: Candidate,
+        limit: int,
+        steps: tuple[ModulePass, ...],
+        jax_options: dict[str, Any],
+    ):
+        self._lowered, self._plain, self._limit = lowered, plain, limit
+        self._steps, self._jax_options = steps, jax_options
+        self._early, self._ops_compiled = early_fit_for(plain.module), 0
+        self._budget = 0
+        """What the early stage was last asked for."""
+        self._missed_peak = math.inf
+        """The lowest forecast that has proved too large."""
+
+    def first_to_fit(self, room: int) -> _Verdict:
+        plain, budget, misses = self._plain, room, list[Reached]()
+        may_fit_whole = plain.floor <= tuning.HOPELESS_MISS * budget
+        for attempts_left in reversed(range(tuning.MOST_COMPILATIONS)):
+            plan = self._plan(budget)
+            if may_fit_whole and plan.seconds > tuning.SLOWER_THAN_RECOMPUTATION * plain.seconds:
+                # The forecast may have bought small chunks dearly, where the late stage alone finds room.
+                may_fit_whole = False
+                if (verdict := self._judge(plain)).compiled:
+                    return verdict
+            is_last = not attempts_left or plan.peak > tuning.HOPELESS_MISS * budget
+            if (verdict := self._judge(plan, is_last)).compiled:
+                return verdict
+            misses.append(reached := verdict.reached)
+            self._early.note_miss(plan)
+            self._missed_peak = min(budget, plan.peak or budget)
+            room = self._limit - reached.interface_bytes
+            if room <= 0 or is_last:
+                break
+            budget = int(self._missed_peak * tuning.AIM_BELOW_MISS * room / reached.temporary_bytes)
+        raise min(misses, key=lambda reached: reached.total).error(self._limit)
+
+    def speed_up(self, best: _Verdict) -> Compiled:
+        """The forecast may have been too high, or a retry may have aimed too low."""
+        assert best.compiled is not None
+        room, gain = self._limit - best.reached.interface_bytes, tuning.WORTH_ANOTHER_COMPILATION
+        budget = int(min(best.plan.peak * room / (best.reached.temporary_bytes or 1), self._missed_peak))
+        if (
+            budget > gain * self._budget
+            and best.plan.seconds > gain * self._plain.seconds
+            and self._ops_compiled + best.plan.op_count <= tuning.MOST_OPS_COMPILED_FOR_SPEED
+            and gain * (plan := self._plan(budget)).seconds < best.plan.seconds
+        ):
+            other = self._judge(plan, seconds_to_beat=best.seconds)
+            return other.compiled or best.compiled
+        return best.compiled
+
+    @collector_paused()
+    def _plan(self, budget: int) -> Candidate:
+        self._budget = budget
+        return self._early.plan(budget)
+
+    def _judge(self, plan: Candidate, is_last: bool = False, seconds_to_beat: float = math.inf) -> _Verdict:
+        lowered = early.with_module(self._lowered, plan.module) if plan.changes else self._lowered
+        note_early_plan(lowered, self._plain, plan)
+        self._ops_compiled += plan.op_count
+        verdict = self._compile(lowered, plan, _LateFit(self._limit, is_last, seconds_to_beat))
+        reporting.explain(lambda: f"XLA needs {format_bytes(verdict.reached.temporary_bytes)} for {plan}")
+        return verdict
+
+    def _compile(self, lowered: Lowered, plan: Candidate, late: _LateFit) -> _Verdict:
+        """With the late stage, where that can run."""
+        limit, has_late_stage = self._limit, has_hook() and backend_named(backend_name(lowered)).is_modelled
+        steps = (*self._steps, late) if has_late_stage else self._steps
+        try:
+            compiled = _as_it_stands(lowered, steps, self._jax_options)
+        except _HopelessError:
+            return _Verdict(plan, *late.outcomes[-1])
+        if compiled is None:
+            interface = forecast_interface_bytes(plan.module)
+            temporaries = int(tuning.HOPELESS_MISS * (limit - interface))
+        else:
+            interface, temporaries = total_bytes(compiled)
+        seen, seconds = (
+            late.outcomes[-1] if late.outcomes else (forecast_of(plan, interface, limit), plan.seconds)
         )
-    raise min(misses, key=lambda reached: reached.total).error(limit)
+        reached = Reached(interface, temporaries, seen.holders)
+        return _Verdict(plan, reached, seconds, compiled if reached.total <= limit else None)
 
 
 def _as_it_stands(
@@ -102,27 +183,3 @@ def _as_it_stands(
         if "RESOURCE_EXHAUSTED" not in str(error):  # Some back ends refuse to compile what cannot fit.
             raise
         return None
-
-
-def _judged(
-    lowered: Lowered,
-    plan: Candidate,
-    late: _LateFit,
-    steps: tuple[ModulePass, ...],
-    jax_options: dict[str, Any],
-) -> tuple[Compiled | None, Reached]:
-    """Compiles a plan, with the late stage where that can run."""
-    limit = late.limit
-    has_late_stage = has_hook() and backend_named(backend_name(lowered)).is_modelled
-    try:
-        compiled = _as_it_stands(lowered, (*steps, late) if has_late_stage else steps, jax_options)
-    except _OverLimitError:
-        return None, late.reached[-1]
-    if compiled is None:
-        interface = forecast_interface_bytes(plan.module)
-        return None, forecast_of(plan, interface, limit)._replace(
-            temporary_bytes=int(tuning.HOPELESS_MISS * (limit - interface))
-        )
-    interface, temporaries = total_bytes(compiled)
-    holders = (late.reached[-1] if late.reached else forecast_of(plan, interface, limit)).holders
-    return compiled, Reached(interface, temporaries, holders)

@@ -201,7 +201,7 @@ WORTH_OF_MEMORY = 2
 LEAST_SAVING = 0.25
 MOST_EXTRA_TIME = 10
 """A group is left whole unless chunks free this share of its memory, and add under this times its time."""
-SMALLEST_EVEN_CHUNK = 0.6
+SMALLEST_EVEN_CHUNK = 0.5
 """Chunks that divide the dimension need no mask, and are preferred down to this share of the ideal size."""
 MOST_INDEXED_SHARE = 1 / 64
 """A gather or a scatter is cut along an indexed dimension if its windows are at most this of its source."""
@@ -237,6 +237,11 @@ WORTH_ANOTHER_SEARCH = 1.04
 UNFORESEEN_VALUES = 2
 PRICE_OF_RISK = 1.15
 """A candidate with no room for so many more of its largest value counts as this much slower."""
+PRICE_OF_QUICK_RETRY = 1.03
+MOST_OPS_OF_QUICK_RETRY = 1500
+"""The same, for a program so small that XLA soon tells."""
+RECOMPUTATION_MARGINS = (0.05, 0.14)
+"""The least and the most of the budget that recomputation leaves free. Less is faster, if XLA agrees."""
 EARLY_EFFORT_DIVISOR = 3
 """The early search gets this part of the usual effort, since its graph is only a forecast."""
 TIME_PER_HALVING = 0.04
@@ -263,6 +268,10 @@ MOST_COMPILATIONS = 4
 """Each aims lower than the last by what that one missed. More meet tighter limits, more slowly."""
 AIM_BELOW_MISS = 0.88
 """And lower by this much again, so that the next seldom misses by a hair."""
+WORTH_ANOTHER_COMPILATION = 1.05
+MOST_OPS_COMPILED_FOR_SPEED = 8000
+"""A plan that leaves room is followed by one that is forecast this many times as fast, as long as no more
+ops are compiled in all. More ops use the limit more fully, and take longer."""
 SLOWER_THAN_RECOMPUTATION = 1.6
 """Before a plan that is forecast this many times as slow as the program, the late stage is tried alone."""
 CERTAIN_EXCESS = 4

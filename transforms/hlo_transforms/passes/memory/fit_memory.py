@@ -22,8 +22,9 @@ from hlo_transforms.analysis.holders import Holder, arguments_of, describe_holde
 from hlo_transforms.kit import HloPass
 from hlo_transforms.kit.base_pass import declines_unknown_buffers
 from hlo_transforms.passes.memory.preparing import adopt, is_as_written, prepared
+from hlo_transforms.passes.memory.user_checkpoints import early_fit_for
 from hlo_transforms.planner.driver import fit_memory
-from hlo_transforms.planner.early import Candidate, fit_early
+from hlo_transforms.planner.early import Candidate
 from hlo_transforms.sizes import format_bytes, parse_bytes
 
 
@@ -91,7 +92,7 @@ def fit_compiled(module: ModuleOp, limit: int, is_last_resort: bool = True) -> t
 def _fit_as_written(module: ModuleOp, limit: int) -> tuple[bool, Reached]:
     copy = prepared(module)
     interface = forecast_interface_bytes(copy)
-    plan = fit_early(copy, limit - interface) if interface <= limit else Candidate(copy)
+    plan = early_fit_for(copy).plan(limit - interface) if interface <= limit else Candidate(copy)
     reached = forecast_of(plan, interface, limit)
     reporting.notice(f"{FitMemory.name}: {plan}")
     if changed := bool(plan.changes) and reached.total <= limit:

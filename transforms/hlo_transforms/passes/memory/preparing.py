@@ -41,10 +41,15 @@ def prepared(module: ModuleOp) -> ModuleOp:
     with reporting.silenced():  # What they do is no part of the plan.
         CallInliner().run(copy)
         _unroll_random_bits(copy)
-        for step in _TIDYING:
-            step.run(copy)
-    _unshare_sparse_arrays(copy)
+    tidy(copy)
     return copy
+
+
+def tidy(module: ModuleOp) -> None:
+    with reporting.silenced():
+        for step in _TIDYING:
+            step.run(module)
+    _unshare_sparse_arrays(module)
 
 
 def adopt(module: ModuleOp, planned: ModuleOp) -> None:

@@ -14,6 +14,7 @@ from hlo_transforms import reporting
 from hlo_transforms.analysis.costs import Costs
 from hlo_transforms.analysis.forecast import Forecast, changing_elements
 from hlo_transforms.analysis.holders import Holder
+from hlo_transforms.kit import hlo_ops
 from hlo_transforms.planner import tuning
 from hlo_transforms.planner.budget import run_counts
 from hlo_transforms.planner.chunking import Chunked
@@ -35,12 +36,14 @@ class Changes:
     scans: tuple[ScanRecord, ...] = ()
     chunked: tuple[Chunked, ...] = ()
     recomputed: tuple[HloOp, ...] = ()
+    undone_checkpoints: int = 0
 
     def __bool__(self) -> bool:
-        return bool(self.updates or self.scans or self.chunked or self.recomputed)
+        return bool(self.updates or self.scans or self.chunked or self.recomputed or self.undone_checkpoints)
 
     def __str__(self) -> str:
         counts = [
+            self.undone_checkpoints and f"{counted(self.undone_checkpoints, 'checkpoint')} undone",
             self.updates
             and f"{counted(sum(each.stacks for each in self.updates), 'update')} moved into loops",
             self.scans and f"{counted(len(self.scans), 'scan')} checkpointed",
@@ -67,9 +70,16 @@ class Candidate:
         """XLA's cost analysis counts a loop's body once, and `flops` once for each trip."""
         self.floor = self._floor()
         """What no recomputation gets below."""
+        self.outline = self.seconds, self.peak, self.floor
+        """Equal for two copies with the same chunks and checkpoints, whatever they later recompute."""
 
     def __str__(self) -> str:
         return f"{self.changes}: forecast {format_bytes(self.peak)} and {self.seconds:.3g} s"
+
+    @property
+    def op_count(self) -> int:
+        """XLA's time to compile it follows this."""
+        return len(hlo_ops(self.module))
 
     @cached_property
     def sizes(self) -> list[int]:
