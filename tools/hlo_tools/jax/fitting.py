@@ -40,6 +40,8 @@ class _Verdict(NamedTuple):
     """What has come of compiling one plan."""
 
     plan: Candidate
+    budget: int
+    """What the early stage was asked for."""
     reached: Reached
     seconds: float
     """The estimated time of a step."""
@@ -99,8 +101,6 @@ class _Trials:
         self._lowered, self._plain, self._limit = lowered, plain, limit
         self._steps, self._jax_options = steps, jax_options
         self._early, self._ops_compiled = early_fit_for(plain.module), 0
-        self._budget = 0
-        """What the early stage was last asked for."""
         self._missed_peak = math.inf
         """The lowest forecast that has proved too large."""
 
@@ -112,14 +112,12 @@ class _Trials:
             if may_fit_whole and plan.seconds > tuning.SLOWER_THAN_RECOMPUTATION * plain.seconds:
                 # The forecast may have bought small chunks dearly, where the late stage alone finds room.
                 may_fit_whole = False
-                if (verdict := self._judge(plain)).compiled:
+                if (verdict := self._judge(plain, budget)).compiled:
                     return verdict
             is_last = not attempts_left or plan.peak > tuning.HOPELESS_MISS * budget
-            if (verdict := self._judge(plan, is_last)).compiled:
+            if (verdict := self._judge(plan, budget, is_last)).compiled:
                 return verdict
             misses.append(reached := verdict.reached)
-            self._early.note_miss(plan)
-            self._missed_peak = min(budget, plan.peak or budget)
             room = self._limit - reached.interface_bytes
             if room <= 0 or is_last:
                 break
@@ -128,40 +126,53 @@ class _Trials:
 
     def speed_up(self, best: _Verdict) -> Compiled:
         """The forecast may have been too high, or a retry may have aimed too low."""
-        assert best.compiled is not None
         room, gain = self._limit - best.reached.interface_bytes, tuning.WORTH_ANOTHER_COMPILATION
-        budget = int(min(best.plan.peak * room / (best.reached.temporary_bytes or 1), self._missed_peak))
-        if (
-            budget > gain * self._budget
-            and best.plan.seconds > gain * self._plain.seconds
-            and self._ops_compiled + best.plan.op_count <= tuning.MOST_OPS_COMPILED_FOR_SPEED
-            and gain * (plan := self._plan(budget)).seconds < best.plan.seconds
-        ):
-            other = self._judge(plan, seconds_to_beat=best.seconds)
-            return other.compiled or best.compiled
+        for _ in range(tuning.MOST_COMPILATIONS_FOR_SPEED):
+            corrected = best.plan.peak * room / (best.reached.temporary_bytes or 1)
+            budget = int(min(corrected, math.sqrt(best.budget * self._missed_peak)))
+            if (
+                budget < gain * best.budget
+                or best.plan.seconds < gain * self._plain.seconds
+                or self._ops_compiled + best.plan.op_count > tuning.MOST_OPS_COMPILED_FOR_SPEED
+                or gain * (plan := self._plan(budget)).seconds > best.plan.seconds
+            ):
+                break
+            if (verdict := self._judge(plan, budget, seconds_to_beat=best.seconds)).compiled:
+                best = verdict
+            elif verdict.reached.total <= self._limit:  # It was no faster.
+                break
+        assert best.compiled is not None
         return best.compiled
 
     @collector_paused()
     def _plan(self, budget: int) -> Candidate:
-        self._budget = budget
         return self._early.plan(budget)
 
-    def _judge(self, plan: Candidate, is_last: bool = False, seconds_to_beat: float = math.inf) -> _Verdict:
+    def _judge(
+        self, plan: Candidate, budget: int, is_last: bool = False, seconds_to_beat: float = math.inf
+    ) -> _Verdict:
         lowered = early.with_module(self._lowered, plan.module) if plan.changes else self._lowered
         note_early_plan(lowered, self._plain, plan)
         self._ops_compiled += plan.op_count
-        verdict = self._compile(lowered, plan, _LateFit(self._limit, is_last, seconds_to_beat))
-        reporting.explain(lambda: f"XLA needs {format_bytes(verdict.reached.temporary_bytes)} for {plan}")
-        return verdict
+        reached, seconds, compiled = self._compile(
+            lowered, plan, _LateFit(self._limit, is_last, seconds_to_beat)
+        )
+        reporting.explain(lambda: f"XLA needs {format_bytes(reached.temporary_bytes)} for {plan}")
+        if reached.total > self._limit:
+            self._early.note_miss(plan)
+            self._missed_peak, compiled = min(budget, plan.peak or budget), None
+        return _Verdict(plan, budget, reached, seconds, compiled)
 
-    def _compile(self, lowered: Lowered, plan: Candidate, late: _LateFit) -> _Verdict:
+    def _compile(
+        self, lowered: Lowered, plan: Candidate, late: _LateFit
+    ) -> tuple[Reached, float, Compiled | None]:
         """With the late stage, where that can run."""
         limit, has_late_stage = self._limit, has_hook() and backend_named(backend_name(lowered)).is_modelled
         steps = (*self._steps, late) if has_late_stage else self._steps
         try:
             compiled = _as_it_stands(lowered, steps, self._jax_options)
         except _HopelessError:
-            return _Verdict(plan, *late.outcomes[-1])
+            return *late.outcomes[-1], None
         if compiled is None:
             interface = forecast_interface_bytes(plan.module)
             temporaries = int(tuning.HOPELESS_MISS * (limit - interface))
@@ -170,8 +181,7 @@ class _Trials:
         seen, seconds = (
             late.outcomes[-1] if late.outcomes else (forecast_of(plan, interface, limit), plan.seconds)
         )
-        reached = Reached(interface, temporaries, seen.holders)
-        return _Verdict(plan, reached, seconds, compiled if reached.total <= limit else None)
+        return Reached(interface, temporaries, seen.holders), seconds, compiled
 
 
 def _as_it_stands(

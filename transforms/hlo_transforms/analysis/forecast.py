@@ -29,8 +29,8 @@ _FUSIBLE = (
     *SLICES,
     *(ops.Broadcast, ops.Iota, ops.Pad, ops.Concatenate, ops.Reverse, ops.BitcastConvert),
 )
-_MOST_FUSED_SOURCES = 8
-"""An op that would bring more stored values than this into its users' kernels is stored itself."""
+_MOST_FUSED_ARRAYS, _MOST_FUSED_SOURCES = 8, 96
+"""An op is stored if it would bring more arrays into its users' kernels, or more values of any size."""
 _MOST_READ_TO_DUPLICATE = 1.5
 """An op with several users is computed in each, unless it reads this many times the bytes that it makes."""
 _LONGEST_FUSED_ROW = 2**15
@@ -198,7 +198,8 @@ class Forecast:
     def _is_stored(self, op: HloOp, reads: dict[HloOp, int], in_memory: set[HloOp]) -> bool:
         if _moves_nothing(op):
             return False
-        if op in in_memory or len(reads) > _MOST_FUSED_SOURCES:
+        arrays = sum(not source.shape.is_scalar for source in reads)
+        if op in in_memory or arrays > _MOST_FUSED_ARRAYS or len(reads) > _MOST_FUSED_SOURCES:
             return True
         is_shared = len(users(op.result)) > 1
         return is_shared and sum(reads.values()) > _MOST_READ_TO_DUPLICATE * self.bytes_of(op.result)

@@ -269,9 +269,9 @@ MOST_COMPILATIONS = 4
 AIM_BELOW_MISS = 0.88
 """And lower by this much again, so that the next seldom misses by a hair."""
 WORTH_ANOTHER_COMPILATION = 1.05
-MOST_OPS_COMPILED_FOR_SPEED = 8000
-"""A plan that leaves room is followed by one that is forecast this many times as fast, as long as no more
-ops are compiled in all. More ops use the limit more fully, and take longer."""
+MOST_COMPILATIONS_FOR_SPEED, MOST_OPS_COMPILED_FOR_SPEED = 2, 8000
+"""A plan that leaves room is followed by one that is forecast this many times as fast: so often, and while
+no more ops are compiled in all. More use the limit more fully, and take longer."""
 SLOWER_THAN_RECOMPUTATION = 1.6
 """Before a plan that is forecast this many times as slow as the program, the late stage is tried alone."""
 CERTAIN_EXCESS = 4
