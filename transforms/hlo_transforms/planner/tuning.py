@@ -235,11 +235,8 @@ MOST_CANDIDATES_SEARCHED = 3
 WORTH_ANOTHER_SEARCH = 1.04
 """Once one candidate fits, another is searched only if it starts out this many times as fast."""
 UNFORESEEN_VALUES = 2
-PRICE_OF_RISK = 1.15
-"""A candidate with no room for so many more of its largest value counts as this much slower."""
-PRICE_OF_QUICK_RETRY = 1.03
-MOST_OPS_OF_QUICK_RETRY = 1500
-"""The same, for a program so small that XLA soon tells."""
+PRICE_OF_RISK = 0.15
+"""A candidate without room for so many more of its largest value counts as up to this share slower."""
 RECOMPUTATION_MARGINS = (0.05, 0.14)
 """The least and the most of the budget that recomputation leaves free. Less is faster, if XLA agrees."""
 EARLY_EFFORT_DIVISOR = 3

@@ -9,7 +9,6 @@ from functools import partial
 from xdsl.dialects.builtin import ModuleOp
 
 from hlo_transforms import reporting
-from hlo_transforms.kit import hlo_ops
 from hlo_transforms.planner import tuning
 from hlo_transforms.planner.early.candidate import Candidate, Changes
 from hlo_transforms.planner.early.variants import Start, chunkings, with_chunked_loops, with_scans
@@ -24,7 +23,6 @@ class EarlyFit:
         self._unused: dict[object, Candidate] = {}
         """By their outlines. What lost under one budget may win under the next."""
         self._missed: set[object] = set()
-        self._is_quick_to_compile = len(hlo_ops(module)) <= tuning.MOST_OPS_OF_QUICK_RETRY
 
     def add_start(self, module: ModuleOp, changes: Changes) -> None:
         """Another form of the same program, which may lead to a better plan."""
@@ -79,10 +77,11 @@ class EarlyFit:
 
     def _risk(self, candidate: Candidate, budget: int) -> float:
         """XLA may fuse ops so that a few more of the largest values are live at once than forecast."""
-        worst_floor = candidate.floor + tuning.UNFORESEEN_VALUES * candidate.largest_whole_value
-        if candidate.outline in self._missed or (worst_floor > budget and not self._is_quick_to_compile):
-            return tuning.PRICE_OF_RISK
-        return tuning.PRICE_OF_QUICK_RETRY if worst_floor > budget else 1
+        if candidate.outline in self._missed:
+            return 1 + tuning.PRICE_OF_RISK
+        unforeseen = tuning.UNFORESEEN_VALUES * candidate.largest_whole_value or 1
+        lacking = max(0, candidate.floor + unforeseen - budget)
+        return 1 + tuning.PRICE_OF_RISK * min(1, lacking / unforeseen)
 
 
 def _aim(candidate: Candidate, budget: int) -> int:
