@@ -203,6 +203,11 @@ class _Loop:
         emit, shape, op = self._inner, shape_of(value), defining_op(value)
         if axis is None:
             return self._carry(self._replaced.get(value, value))
+        if shape.is_tuple:  # The results of an argmax or a sort that has run before the loop.
+            reads = (
+                ops.GetTupleElement(self._replaced.get(value, value), n) for n in range(len(shape.elements))
+            )
+            return emit(ops.Tuple(tuple([self._read(self.outer(read), axis) for read in reads])))
         chunk_dims = self._chunk_shape(shape, axis).dims
         if type(op) is ops.Iota and shape.rank > 1:  # Only its own dimension is counted out in full.
             line = emit(ops.Iota(shape.take([op.dimension]), 0))
