@@ -60,7 +60,7 @@ class _LateFit(HloPass):
 
     @collector_paused()
     def run(self, module: ModuleOp) -> bool:
-        changed, reached = fit_compiled(module, self.limit, self.is_last_resort)
+        changed, reached = fit_compiled(module, self.limit, self.is_last_resort, tuning.HEAP_MODEL_MARGIN)
         self.outcomes.append((reached, seconds := CostMeter().module_cost(module).work))
         least_total = reached.total - tuning.HEAP_MODEL_ERROR * reached.temporary_bytes
         if least_total > self.limit or seconds >= self.seconds_to_beat:

@@ -21,7 +21,7 @@ EFFORT_FOR_RESEEDING = 2_000_000
 less than this effort has been spent. More closes more gaps, and compiles more slowly."""
 NEARLY_FULL_DEVICE = 0.5
 """A plan that fills this share of a device is compared with no plan at all, at the cost of a compilation."""
-RETRIES_FOR_HEAP_GAPS = 3
+RETRIES_FOR_HEAP_GAPS = 4
 """Searches for one limit, each asking for less than the last. More meet tighter limits, more slowly."""
 HOPELESS_MISS = 1.3
 """A plan at this multiple of its limit has not failed by heap gaps, so it is not tried again."""
@@ -273,5 +273,7 @@ SLOWER_THAN_RECOMPUTATION = 1.6
 """Before a plan that is forecast this many times as slow as the program, the late stage is tried alone."""
 CERTAIN_EXCESS = 4
 """A program that is forecast at this many times its limit is not first compiled as it stands."""
+HEAP_MODEL_MARGIN = 0.012
+"""The late stage leaves this share of its room, since XLA may pack a workspace worse than our model."""
 HEAP_MODEL_ERROR = 0.02
 """A plan that our model of the heap puts further over its limit is given up before XLA generates code."""

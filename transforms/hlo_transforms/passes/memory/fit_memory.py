@@ -77,12 +77,14 @@ class FitMemory(HloPass):
         return changed
 
 
-def fit_compiled(module: ModuleOp, limit: int, is_last_resort: bool = True) -> tuple[bool, Reached]:
-    """Whether the module has changed, and what it needs now."""
+def fit_compiled(
+    module: ModuleOp, limit: int, is_last_resort: bool = True, margin: float = 0
+) -> tuple[bool, Reached]:
+    """Whether the module has changed, and what it needs now. A plan tries to leave `margin` of its room."""
     assignment, changed = assign_buffers(module), False
     interface = assignment.argument_bytes + assignment.output_bytes - assignment.aliased_bytes
     if interface <= limit < interface + assignment.temporary_bytes:
-        outcome = fit_memory(module, limit - interface, is_last_resort)
+        outcome = fit_memory(module, int((1 - margin) * (limit - interface)), is_last_resort)
         reporting.explain(lambda: f"after XLA, {outcome}")
         assignment, changed = assign_buffers(module), outcome.is_change
     holders = arguments_of(assignment) if interface > limit else temporaries_at_peak(assignment)
