@@ -7,6 +7,7 @@ from bridge_tools import assert_same, jax, normal
 
 from hlo_dialect import entry_computation, parse_hlo
 from hlo_tools.jax import compile
+from hlo_transforms.analysis import assign_buffers
 from hlo_transforms.analysis.costs import Costs
 from hlo_transforms.planner.budget import CostBudget, CostMeter
 from hlo_transforms.planner.transformations import HEAVY
@@ -150,3 +151,16 @@ def test_a_transformation_reports_its_cost_for_every_trip_and_can_be_undone():
     assert len(WEIGHTS) * product <= applied.added_cost.flops < 2 * len(WEIGHTS) * product
     applied.undo()
     assert CostMeter().module_cost(module) == before
+
+
+def test_the_heap_of_a_reordered_module_breaks_ties_as_xla_does():
+    def loss(weights, x):
+        for w in weights:
+            hidden = jax.nn.relu(jax.nn.standardize(x @ w, 0))
+            x = jax.nn.relu(x + jax.nn.standardize(hidden @ w.T, 0))
+        return x.sum()
+
+    lowered = jax.jit(jax.grad(loss)).lower([jnp.ones((32, 32))] * 8, jnp.ones((2048, 32)))
+    compiled = compile(lowered, "hlo-minimize-memory{chunk=false}")
+    modelled = assign_buffers(parse_hlo(compiled.as_text())).temporary_bytes
+    assert modelled == pytest.approx(compiled.memory_analysis().temp_size_in_bytes, abs=1024)

@@ -105,9 +105,10 @@ def assign_buffers(module: ModuleOp, size: SizeFunction | None = None) -> Buffer
     """Places every buffer, for the ops in their present order. Where a copy is missing, it assumes one."""
     storage = Storage(Dataflow(module))
     backend, schedule = storage.flow.backend, FlatSchedule(Liveness(storage, size))
-    outputs = _fill_outputs(storage, schedule)
+    rank = _ranks(storage, schedule)
+    outputs = _fill_outputs(storage, schedule, rank)
     temporaries: dict[int, list[AliasSet]] = {}
-    for each in schedule.alias_sets:
+    for each in sorted(schedule.alias_sets, key=rank.__getitem__):
         if _kind(each) == "temporary" and each not in outputs.hosts:
             temporaries.setdefault(backend.heap_of(each.memory_space), []).append(each)
     heaps = {space: _pack_temporaries(storage, schedule, sets) for space, sets in sorted(temporaries.items())}
@@ -169,16 +170,20 @@ def _is_table(alias_set: AliasSet) -> bool:
     return bool(alias_set.ranges[0].buffer.elements)
 
 
-def _fill_outputs(storage: Storage, schedule: FlatSchedule) -> OutputBuffers:
+def _ranks(storage: Storage, schedule: FlatSchedule) -> dict[AliasSet, int]:
+    """XLA numbers values in post order, not in the schedule's, and these numbers settle its ties."""
+    ops = (op for computation in reversed(storage.flow.instructions) for op in post_order(computation))
+    places = {op: place for place, op in enumerate(ops)}
+    return {each: min(places[live.buffer.op] for live in each.ranges) for each in schedule.alias_sets}
+
+
+def _fill_outputs(storage: Storage, schedule: FlatSchedule, rank: dict[AliasSet, int]) -> OutputBuffers:
     flow, outputs = storage.flow, OutputBuffers(schedule, storage.reuse)
     arrays = [alias_set for alias_set in schedule.alias_sets if alias_set.size and not _is_table(alias_set)]
     largest = max((alias_set.size for alias_set in arrays if alias_set.is_output), default=0)
-    ops = (op for computation in reversed(flow.instructions) for op in post_order(computation))
-    rank = {op: place for place, op in enumerate(ops)}
 
     def priority(alias_set: AliasSet) -> tuple[int, bool, int]:
-        place = min(rank[live.buffer.op] for live in alias_set.ranges)
-        return -alias_set.size, not alias_set.is_output, place
+        return -alias_set.size, not alias_set.is_output, rank[alias_set]
 
     def operands(alias_set: AliasSet) -> Iterator[AliasSet]:
         for live in alias_set.ranges:
@@ -248,14 +253,12 @@ def _pack(arrays: list[AliasSet], handovers: dict[AliasSet, AliasSet], alignment
     takes_over = {number[new]: number[old] for new, old in handovers.items()}
     times = allocator_times([steps for steps, _ in pieces], takes_over)
 
-    blocks: list[tuple[int, list[Span]]] = []
-    block_of: dict[AliasSet, int] = {}
+    owners = [each for each in arrays if each not in handovers]
+    blocks = [(owner.size, list[Span]()) for owner in owners]
+    block_of = {owner: block for block, owner in enumerate(owners)}
     for (_, alias_set), span in zip(pieces, times):
         if alias_set in handovers:
             block_of[alias_set] = block_of[handovers[alias_set]]
-        elif alias_set not in block_of:
-            block_of[alias_set] = len(blocks)
-            blocks.append((alias_set.size, []))
         blocks[block_of[alias_set]][1].append(span)
     size, offsets = pack_heap(blocks, alignment)
     return _Heap(size, {alias_set: offsets[block] for alias_set, block in block_of.items()}, handed_over)
