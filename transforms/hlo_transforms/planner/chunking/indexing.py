@@ -6,7 +6,7 @@ Every trip goes through all the indices. Those outside its chunk are put out of 
 drops them. A sharded dimension has one part of the chunk in each shard.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hlo_dialect import Value, ops, shape_of
 from hlo_dialect.attributes.geometry import Range
@@ -14,15 +14,26 @@ from hlo_dialect.ops.factors import Axis
 from hlo_transforms.planner.chunking.cuts import indexed_dimensions
 from hlo_transforms.planner.chunking.new_ops import NewOps
 
+Indexed = TypeVar("Indexed", ops.Gather, ops.Scatter)
+
 
 class Span(NamedTuple):
-    """Where a trip's chunk lies, in units of its group's `length`."""
+    """Where a trip's chunk lies, in the units in which its group is cut."""
 
     start: Value
     new_from: Value
     """Where the part begins that the trip before has not seen."""
     size: int
     length: int
+    """Of the chunk, and of the whole dimension within one shard."""
+
+
+def with_any_indices(piece: Indexed) -> Indexed:
+    """Translated indices are neither sorted nor unique, whatever was promised of the whole."""
+    piece.indices_are_sorted = False
+    if isinstance(piece, ops.Scatter):
+        piece.unique_indices = False
+    return piece
 
 
 class ChunkIndices:
@@ -63,7 +74,7 @@ class ChunkIndices:
             is_new = emit(ops.Slice(is_new, ranges))
         is_new = emit.reshaped(is_new, shape.take(shape.other_dimensions([vector])).dims)
         mask = emit(ops.Broadcast(is_new, op.shape.dims, tuple(op.shape.other_dimensions(op.offset_dims))))
-        windows = emit(op.copy([chunk, self.translated()]))
+        windows = emit(with_any_indices(op.copy([chunk, self.translated()])))
         return emit(ops.Select(mask, windows, emit.filled(emit.scalar(0, op.shape.element), op.shape.dims)))
 
     def _lies_from(self, units: Value) -> Value:

@@ -18,7 +18,7 @@ from hlo_transforms.analysis.marks import Mark, add_mark
 from hlo_transforms.kit import erase
 from hlo_transforms.planner.chunking.cuts import BY_ELEMENT, Cut, cut_along, indexed_dimensions
 from hlo_transforms.planner.chunking.groups import Sizes
-from hlo_transforms.planner.chunking.indexing import ChunkIndices, Span
+from hlo_transforms.planner.chunking.indexing import ChunkIndices, Span, with_any_indices
 from hlo_transforms.planner.chunking.inner_loops import resized_loop, with_inferred_shape
 from hlo_transforms.planner.chunking.new_ops import NewOps
 from hlo_transforms.planner.chunking.reducing import (
@@ -157,7 +157,8 @@ class _Loop:
             operands[position] = self._on_first_trip(operands[position])
         if type(op) is ops.Scatter and cut.result and cut.result.dimension in indexed_dimensions(op):
             operands[1] = self._indices(op, cut.result).translated()
-        if type(op) is ops.While and cut.inner:
+            piece = with_any_indices(op.resized(operands, self._chunk_shape(op.shape, cut.result)))
+        elif type(op) is ops.While and cut.inner:
             piece = resized_loop(op, operands[0], cut.inner, self._chunk_shape, self._callee)
         elif BY_ELEMENT in (cut.result, *cut.operands):
             piece = with_inferred_shape(op, operands)
