@@ -174,6 +174,17 @@ def test_a_donated_update_stays_in_place():
 
 
 @pytest.mark.slow
+def test_a_large_donated_state_is_updated_in_chunks():
+    def step(state, a, b):
+        return state + (state @ a) * jnp.tanh(state @ b) + jnp.sin(state @ a.T)
+
+    state, a = points(4000) @ points(128).T / 8, points(128) @ points(128).T / 64
+    lowered = jax.jit(step, donate_argnums=0).lower(state, a, a)
+    fitted = compile(lowered, memory_limit=interface(lowered.compile()) + state.nbytes * 3 // 2)
+    assert_same(fitted(state + 0, a, a), step(state, a, a), 1e-4)
+
+
+@pytest.mark.slow
 def test_the_order_of_a_plan_survives_xla_without_the_late_stage():
     def step(weights, x):
         def loss(weights):

@@ -46,7 +46,7 @@ class _Verdict(NamedTuple):
     seconds: float
     """The estimated time of a step."""
     compiled: Compiled | None = None
-    """None unless it fits."""
+    """None unless it fits, and is faster than the plan that it was to beat."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class _Trials:
         self._steps, self._jax_options = steps, jax_options
         self._early, self._ops_compiled = early_fit_for(plain.module), 0
         self._missed_peak = math.inf
-        """The lowest forecast that has proved too large."""
+        """The forecast of the last plan that has proved too large."""
 
     def first_to_fit(self, room: int) -> _Verdict:
         plain, budget, misses = self._plain, room, list[Reached]()
@@ -129,6 +129,7 @@ class _Trials:
         room, gain = self._limit - best.reached.interface_bytes, tuning.WORTH_ANOTHER_COMPILATION
         for _ in range(tuning.MOST_COMPILATIONS_FOR_SPEED):
             corrected = best.plan.peak * room / (best.reached.temporary_bytes or 1)
+            # After a miss, go only half way to it.
             budget = int(min(corrected, math.sqrt(best.budget * self._missed_peak)))
             if (
                 budget < gain * best.budget

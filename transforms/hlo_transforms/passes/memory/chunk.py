@@ -37,7 +37,9 @@ class Chunk(HloPass):
         if declines_unless_as_written(module, self.name):
             return False
         copy, working = prepared(module), parse_bytes(self.max_bytes)
-        loops = chunk_module(copy, Limits(int(working * tuning.NESTED_LARGE_SHARE), working))
+        loops = chunk_module(
+            copy, Limits(int(working * tuning.NESTED_LARGE_SHARE), working, takes_updates=True)
+        )
         for loop in loops:
             reporting.explain(loop.__str__)
         if loops:

@@ -35,6 +35,8 @@ class Limits(NamedTuple):
     """Whether a group also takes smaller values in, to end where the least crosses its border."""
     takes_loops: bool = False
     """Whether the entry computation's own loops join its groups. What they run is then left as it is."""
+    takes_updates: bool = False
+    """Whether the last element-wise ops of donated results join groups. Each result then needs a copy."""
     at_any_price: bool = False
     """Whether to make loops that are many times slower, as launches make small chunks on a GPU."""
 
@@ -67,7 +69,9 @@ def chunk_module(module: ModuleOp, limits: Limits) -> list[Chunked]:
     pending = list(filter(has_only_data_edges, pending[-1:] if limits.takes_loops else pending))
     for _ in range(tuning.MOST_NESTED_LOOPS):
         forecast, bodies = Forecast(module), list[Computation]()
-        every = [Sizes(c, forecast, limits.large_bytes, limits.takes_loops) for c in pending]
+        every = [
+            Sizes(c, forecast, limits.large_bytes, limits.takes_loops, limits.takes_updates) for c in pending
+        ]
         for sizes, groups in [(sizes, _choose(sizes, limits)) for sizes in every]:
             steps = arrange(groups, sizes) if groups else []
             if stages := [step for step in steps if isinstance(step, ChunkStage) and step.outputs]:

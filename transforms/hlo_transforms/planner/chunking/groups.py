@@ -19,7 +19,14 @@ from hlo_transforms.planner.chunking.inner_loops import cut_loop
 class Sizes:
     """Which values of one computation are large, and which ops may be cut at all."""
 
-    def __init__(self, computation: Computation, forecast: Forecast, large_bytes: int, takes_loops: bool):
+    def __init__(
+        self,
+        computation: Computation,
+        forecast: Forecast,
+        large_bytes: int,
+        takes_loops: bool,
+        takes_updates: bool,
+    ):
         self.computation, self.forecast, self._takes_loops = computation, forecast, takes_loops
         self.ops = computation.instructions()
         self.position = {op: number for number, op in enumerate(self.ops)}
@@ -33,8 +40,8 @@ class Sizes:
         self.kernels = forecast.kernels(computation)
         self.generated = generated_ops(computation)
         """Each loop makes its own copy of these, so they join no group."""
-        self.updates = self._updates()
-        """A loop could not write these over their donated arguments, so they join no group either."""
+        self.updates = set[HloOp]() if takes_updates else self._updates()
+        """These join no group either, since a loop would not write them over their donated arguments."""
         self.large = {
             op
             for op in self.ops
@@ -46,16 +53,18 @@ class Sizes:
 
     def _updates(self) -> set[HloOp]:
         """The element-wise ops that end in donated results, as an optimizer's do, from the gradient on."""
-        donated, found = self.forecast.donated, set[HloOp]()
-        given = {*self.generated, *map(defining_op, donated.values())}
-        from_donors = {defining_op(donor) for donor in donated.values()}
-        for op in self.ops:
-            if is_fusible(op) and any(value.owner in from_donors for value in op.inputs):
-                from_donors.add(op)
+        reads_donor, found = set(map(defining_op, self.forecast.donated.values())), set[HloOp]()
+        for op in filter(is_fusible, self.ops):
+            if any(value.owner in reads_donor for value in op.inputs):
+                reads_donor.add(op)
         for op in filter(is_fusible, reversed(self.ops)):
-            arrays = {value for value in op.inputs if shape_of(value).rank and value.owner not in given}
-            is_last = op.result in donated or (self.users[op] and found.issuperset(self.users[op]))
-            if is_last and (op in from_donors or (op.is_elementwise and len(arrays) == 1)):
+            users = self.users[op]
+            only_feeds_update = op.result in self.forecast.donated or (users and found.issuperset(users))
+            # An op that merges several arrays stays in its group, so that only one of them leaves the loop.
+            arrays = {
+                value for value in op.inputs if shape_of(value).rank and value.owner not in self.generated
+            }
+            if only_feeds_update and (op in reads_donor or (op.is_elementwise and len(arrays) == 1)):
                 found.add(op)
         return found
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 
@@ -53,6 +54,14 @@ class Changes:
         return ", ".join(count for count in counts if count) or "no change"
 
 
+class Outline(NamedTuple):
+    """The forecast before any recomputation. Two versions with the same outline count as one."""
+
+    seconds: float
+    peak: int
+    floor: int
+
+
 class Candidate:
     """Bytes are temporary ones on one device. `search` lowers `peak`, and `finish` writes its plan."""
 
@@ -70,11 +79,14 @@ class Candidate:
         """XLA's cost analysis counts a loop's body once, and `flops` once for each trip."""
         self.floor = self._floor()
         """What no recomputation gets below."""
-        self.outline = self.seconds, self.peak, self.floor
-        """Equal for two copies with the same chunks and checkpoints, whatever they later recompute."""
+        self.outline = Outline(self.seconds, self.peak, self.floor)
 
     def __str__(self) -> str:
         return f"{self.changes}: forecast {format_bytes(self.peak)} and {self.seconds:.3g} s"
+
+    @property
+    def has_donated_results(self) -> bool:
+        return bool(self._forecast.donated)
 
     @property
     def op_count(self) -> int:

@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp
 
 from hlo_transforms import reporting
 from hlo_transforms.planner import tuning
-from hlo_transforms.planner.early.candidate import Candidate, Changes
+from hlo_transforms.planner.early.candidate import Candidate, Changes, Outline
 from hlo_transforms.planner.early.variants import Start, chunkings, with_chunked_loops, with_scans
 from hlo_transforms.planner.search.solver import Plan, Search
 
@@ -20,9 +20,9 @@ class EarlyFit:
 
     def __init__(self, module: ModuleOp):
         self._starts = [Start(module)]
-        self._unused: dict[object, Candidate] = {}
-        """By their outlines. What lost under one budget may win under the next."""
-        self._missed: set[object] = set()
+        self._unused: dict[Outline, Candidate] = {}
+        """Those that have not been searched. What ranks low under one budget may win under the next."""
+        self._missed: set[Outline] = set()
 
     def add_start(self, module: ModuleOp, changes: Changes) -> None:
         """Another form of the same program, which may lead to a better plan."""
@@ -79,7 +79,7 @@ class EarlyFit:
         """XLA may fuse ops so that a few more of the largest values are live at once than forecast."""
         if candidate.outline in self._missed:
             return 1 + tuning.PRICE_OF_RISK
-        unforeseen = tuning.UNFORESEEN_VALUES * candidate.largest_whole_value or 1
+        unforeseen = max(1, tuning.UNFORESEEN_VALUES * candidate.largest_whole_value)
         lacking = max(0, candidate.floor + unforeseen - budget)
         return 1 + tuning.PRICE_OF_RISK * min(1, lacking / unforeseen)
 

@@ -83,7 +83,14 @@ def chunkings(
     for limits in choices:
         if attempt(limits) is not base and enough and tried[limits].peak > tuning.WORTH_WIDENING * enough:
             attempt(limits._replace(widens=True))
-    choice = min(tried, key=lambda limits: rank(tried[limits]), default=choices[-1])
+
+    def best_choice() -> Limits:
+        return min(tried, key=lambda limits: rank(tried[limits]), default=choices[-1])
+
+    if base.has_donated_results and tried.get(best_choice(), base).floor > enough:
+        # A simulator's state is updated from several arrays of its own size, which a loop keeps small.
+        attempt(best_choice()._replace(takes_updates=True))
+    choice = best_choice()
     last = tried.get(choice, base)
     if last is not base:
         attempt(choice._replace(working_bytes=int(budget * tuning.COARSER_WORKING_SHARE)))
