@@ -8,7 +8,7 @@ Counting every value would overstate memory and time several times over, since X
 them away. This is a guess all the same, good for choosing which plans are worth compiling.
 """
 
-import math
+import sys
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
@@ -33,8 +33,8 @@ _MOST_FUSED_ARRAYS, _MOST_FUSED_SOURCES = 8, 96
 """An op is stored if it would bring more arrays into its users' kernels, or more values of any size."""
 _MOST_READ_TO_DUPLICATE = 1.5
 """An op with several users is computed in each, unless it reads this many times the bytes that it makes."""
-_LONGEST_FUSED_ROW = 2**15
-"""A softmax over more elements, such as a large vocabulary's, takes several kernels."""
+_FUSED_ROWS = range(32, 2**15 + 1)
+"""A softmax or a norm over fewer elements, as of a point in space, or over more, takes several kernels."""
 _RUNNING_SUM_BASE = 16
 """XLA makes a tree of a long running sum, with windows of this size."""
 
@@ -102,16 +102,16 @@ def generated_ops(computation: Computation) -> set[HloOp]:
     return generators | views
 
 
-def row_statistics(computation: Computation, longest_row: float = math.inf) -> set[HloOp]:
+def row_statistics(computation: Computation, lengths: range = range(sys.maxsize)) -> set[HloOp]:
     """The sums and maxima of softmaxes and norms. A GPU runs each as one kernel, unless these are kept."""
     reductions = (op for op in computation.instructions() if type(op) is ops.Reduce and op.shape.is_array)
-    return {op for each in reductions for op in _statistics(each, longest_row)}
+    return {op for each in reductions for op in _statistics(each, lengths)}
 
 
-def _statistics(reduction: ops.Reduce, longest_row: float) -> list[HloOp]:
+def _statistics(reduction: ops.Reduce, lengths: range) -> list[HloOp]:
     """A reduction of rows, and what follows from it until it is broadcast over those rows again."""
     source, found, is_spread = reduction.input_shapes[0], list[HloOp]([reduction]), False
-    if tuple(reduction.dimensions) != (source.rank - 1,) or source.dims[-1] > longest_row:
+    if tuple(reduction.dimensions) != (source.rank - 1,) or source.dims[-1] not in lengths:
         return []
     for op in found:
         for user in users(op.result):
@@ -154,7 +154,7 @@ class Forecast:
         accumulated = _accumulated_products(computation) if self.backend.accumulates_in_products else {}
         absorbed = set(accumulated.values())
         if self.backend.fuses_row_statistics:
-            absorbed |= row_statistics(computation, _LONGEST_FUSED_ROW) - in_memory
+            absorbed |= row_statistics(computation, _FUSED_ROWS) - in_memory
         kernels: dict[HloOp, Kernel] = {}
         fused: dict[HloOp, tuple[dict[HloOp, int], int]] = {}
         """For an op that is not stored, what a user must read and compute in its place."""
@@ -174,12 +174,18 @@ class Forecast:
                 for source, count in operand_reads.items():
                     reads[source] = max(reads.get(source, 0), int(count * share))
                 arithmetic = max(arithmetic, own + int(operand_arithmetic * share))
+            if type(op) is ops.Reduce and sum(reads.values()) < self._least_bytes(op.inputs[0]):
+                absorbed.discard(op)  # Its rows are not in memory, as with the differences of all pairs.
             if op in absorbed or (is_fusible(op) and not self._is_stored(op, reads, in_memory)):
                 fused[op] = reads, arithmetic
             else:
                 kernels[op] = self._kernel(accumulated.get(op, op), reads, arithmetic)
                 fused[op] = {op: size}, 0
         return kernels
+
+    def _least_bytes(self, value: Value) -> int:
+        """One for each of its elements on a device."""
+        return shape_of(value).size // self.sharding.parts(value)
 
     def _arithmetic(self, op: HloOp) -> int:
         if type(op) in CONTROL_FLOW:
