@@ -185,6 +185,19 @@ def test_a_large_donated_state_is_updated_in_chunks():
 
 
 @pytest.mark.slow
+def test_pairs_that_xla_does_not_fuse_away_get_chunks_as_large_as_fit():
+    def loss(x):
+        return jnp.mean(jax.nn.logsumexp(jnp.sin(x[:, None] * x), 1) ** 2)
+
+    x = points(1024)[:, 0]
+    lowered = jax.jit(jax.grad(loss)).lower(x)
+    plain = lowered.compile()
+    fitted = compile(lowered, memory_limit=total(plain) // 4)
+    assert total(fitted) > total(plain) // 32
+    assert_same(fitted(x), plain(x), 1e-5)
+
+
+@pytest.mark.slow
 def test_the_order_of_a_plan_survives_xla_without_the_late_stage():
     def step(weights, x):
         def loss(weights):

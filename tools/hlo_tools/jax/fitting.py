@@ -16,6 +16,7 @@ from hlo_tools.jax.lowerings import backend_name
 from hlo_tools.jax.memory_limits import total_bytes
 from hlo_tools.jax.summary import note_early_plan
 from hlo_transforms import reporting
+from hlo_transforms.analysis.forecast import with_less_fusion
 from hlo_transforms.backends import backend_named
 from hlo_transforms.kit import HloPass
 from hlo_transforms.passes.memory.fit_memory import (
@@ -105,14 +106,14 @@ class _Trials:
         """The forecast of the last plan that has proved too large."""
 
     def first_to_fit(self, room: int) -> _Verdict:
-        plain, budget, misses = self._plain, room, list[Reached]()
-        may_fit_whole = plain.floor <= tuning.HOPELESS_MISS * budget
+        budget, misses = room, list[Reached]()
+        may_fit_whole = self._plain.floor <= tuning.HOPELESS_MISS * budget
         for attempts_left in reversed(range(tuning.MOST_COMPILATIONS)):
             plan = self._plan(budget)
-            if may_fit_whole and plan.seconds > tuning.SLOWER_THAN_RECOMPUTATION * plain.seconds:
+            if may_fit_whole and plan.seconds > tuning.SLOWER_THAN_RECOMPUTATION * self._plain.seconds:
                 # The forecast may have bought small chunks dearly, where the late stage alone finds room.
                 may_fit_whole = False
-                if (verdict := self._judge(plain, budget)).compiled:
+                if (verdict := self._judge(self._plain, budget)).compiled:
                     return verdict
             is_last = not attempts_left or plan.peak > tuning.HOPELESS_MISS * budget
             if (verdict := self._judge(plan, budget, is_last)).compiled:
@@ -121,6 +122,9 @@ class _Trials:
             room = self._limit - reached.interface_bytes
             if room <= 0 or is_last:
                 break
+            may_fit_whole &= bool(plan.changes)
+            if reached.temporary_bytes > tuning.MISS_BY_FUSION * plan.peak:
+                self._expect_less_fusion(plan)
             budget = int(self._missed_peak * tuning.AIM_BELOW_MISS * room / reached.temporary_bytes)
         raise min(misses, key=lambda reached: reached.total).error(self._limit)
 
@@ -144,6 +148,14 @@ class _Trials:
                 break
         assert best.compiled is not None
         return best.compiled
+
+    @collector_paused()
+    def _expect_less_fusion(self, missed: Candidate) -> None:
+        """Starts over with a gloomier forecast, if that would have seen the miss coming."""
+        peak = Candidate(with_less_fusion(missed.module)).peak
+        if peak > tuning.MISS_BY_FUSION * Candidate(missed.module).peak:
+            self._plain = Candidate(with_less_fusion(self._plain.module))
+            self._early, self._missed_peak = early_fit_for(self._plain.module), peak
 
     @collector_paused()
     def _plan(self, budget: int) -> Candidate:

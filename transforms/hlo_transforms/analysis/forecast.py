@@ -11,7 +11,7 @@ them away. This is a guess all the same, good for choosing which plans are worth
 import sys
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, UnitAttr
 
 from hlo_dialect import Value, ops, shape_of
 from hlo_dialect.graph import defining_op, users
@@ -37,6 +37,7 @@ _FUSED_ROWS = range(32, 2**15 + 1)
 """A softmax or a norm over fewer elements, as of a point in space, or over more, takes several kernels."""
 _RUNNING_SUM_BASE = 16
 """XLA makes a tree of a long running sum, with windows of this size."""
+_LESS_FUSION = "hlo.expects_less_fusion"
 
 
 class Kernel(NamedTuple):
@@ -121,6 +122,13 @@ def _statistics(reduction: ops.Reduce, lengths: range) -> list[HloOp]:
     return found if is_spread else []
 
 
+def with_less_fusion(module: ModuleOp) -> ModuleOp:
+    """A copy whose forecasts store each computed value that has several users, as XLA does with some."""
+    copy = module.clone()
+    copy.attributes[_LESS_FUSION] = UnitAttr()
+    return copy
+
+
 class Forecast:
     """Remembers each computation's kernels, so make a new one after an edit."""
 
@@ -130,6 +138,7 @@ class Forecast:
         self.sharding = ShardedDimensions(module)
         self.donated = donated_results(module)
         """For the program's results that have one, the argument that they are written over."""
+        self._expects_less_fusion = _LESS_FUSION in module.attributes
         self._kernels: dict[Computation, dict[HloOp, Kernel]] = {}
 
     def bytes_of(self, value: Value) -> int:
@@ -153,7 +162,7 @@ class Forecast:
         in_memory = _needed_in_memory(computation)
         accumulated = _accumulated_products(computation) if self.backend.accumulates_in_products else {}
         absorbed = set(accumulated.values())
-        if self.backend.fuses_row_statistics:
+        if self.backend.fuses_row_statistics and not self._expects_less_fusion:
             absorbed |= row_statistics(computation, _FUSED_ROWS) - in_memory
         kernels: dict[HloOp, Kernel] = {}
         fused: dict[HloOp, tuple[dict[HloOp, int], int]] = {}
@@ -208,6 +217,8 @@ class Forecast:
         if op in in_memory or arrays > _MOST_FUSED_ARRAYS or len(reads) > _MOST_FUSED_SOURCES:
             return True
         is_shared = len(users(op.result)) > 1
+        if is_shared and self._expects_less_fusion and op.is_elementwise:
+            return True
         return is_shared and sum(reads.values()) > _MOST_READ_TO_DUPLICATE * self.bytes_of(op.result)
 
     def _kernel(self, op: HloOp, reads: dict[HloOp, int], arithmetic: int) -> Kernel:

@@ -265,6 +265,8 @@ MOST_COMPILATIONS = 4
 """Each aims lower than the last by what that one missed. More meet tighter limits, more slowly."""
 AIM_BELOW_MISS = 0.88
 """And lower by this much again, so that the next seldom misses by a hair."""
+MISS_BY_FUSION = 2
+"""Where XLA needs this many times the forecast, it may store values that were forecast to be fused away."""
 WORTH_ANOTHER_COMPILATION = 1.05
 MOST_COMPILATIONS_FOR_SPEED, MOST_OPS_COMPILED_FOR_SPEED = 2, 8000
 """A plan that leaves room is followed by one that is forecast this many times as fast: so often, and while
