@@ -7,7 +7,8 @@
                                       r = multiply(g, exponential(x2))
 
 Without the barrier XLA's cse would merge the two exponentials again. With `g` in it, the second
-cannot run early either. `jax.checkpoint` does the same.
+cannot run early either. `jax.checkpoint` does the same. The barrier also takes what nothing has read
+yet, such as a weight's update, which XLA's scheduler would put off with all that it needs.
 """
 
 from collections.abc import Sequence
