@@ -2,7 +2,7 @@
 
 Each program of workloads/large.py is compiled as first written and as rewritten by hand. Then the first
 is given a limit that leaves it two thirds of the rewrite's temporaries. No GPU is needed, only the `cuda`
-extra: bytes are those of XLA's GPU compiler for one device, and times are this project's estimates.
+extra and optax: bytes are those of XLA's GPU compiler for one device, and times are this project's estimates.
 """
 
 import argparse
